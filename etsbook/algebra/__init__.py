@@ -1,0 +1,1 @@
+"""Expression trees, the Calculation and its evaluator. Nothing here knows of forecasting."""

@@ -1,0 +1,215 @@
+"""A Calculation is data: stages of blocks of named quantities, each defined by one expression."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, TypeAlias, TypedDict, Unpack
+
+from etsbook.algebra.chart import Chart
+from etsbook.algebra.expression import Cell, Expr, Name, rewrite
+
+# What a number measures, which decides its decimals. A "count" is a whole number and is never blank.
+Style: TypeAlias = Literal["amount", "square", "ratio", "small", "percent", "score", "count"]
+# Where a quantity without an expression comes from. Only Python can make the last two, so they go stale.
+Source: TypeAlias = Literal["typed", "optimised", "simulated"]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """What the rows of a table stand for. On a "time" axis, row r is period r + `offset`."""
+
+    kind: Literal["time", "season", "count"]
+    symbol: str
+    title: str
+    offset: Name | None = None
+
+
+@dataclass(frozen=True)
+class Span:
+    """The rows that an expression fills. A named `last` moves with the data, up to `most` if that is set."""
+
+    first: int
+    last: int | Name
+    most: int | None = None
+
+
+@dataclass(frozen=True)
+class Unless:
+    """Where `condition` holds, a scalar shows `reason` and a column is blank."""
+
+    condition: Expr
+    reason: str
+
+
+@dataclass(frozen=True)
+class Seed:
+    """The `rows` rows above a column's span, from which its recursion starts."""
+
+    expr: Expr
+    rows: int = 1
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A scalar, or a column if it has a span. With no expression it is an input."""
+
+    name: str
+    title: str
+    symbol: str  # "base" or "base_subscript"; views add a column's row to the subscript
+    expr: Expr | None
+    about: str = ""
+    span: Span | None = None
+    style: Style = "amount"
+    unless: Unless | None = None
+    seed: Seed | None = None
+    source: Source = "typed"
+    limits: tuple[float, float] | None = None
+    term: bool = False  # part of a longer equation, which `Calculation.in_full` puts back in
+
+    @property
+    def first_row(self) -> int:
+        assert self.span is not None
+        return self.span.first - (self.seed.rows if self.seed else 0)
+
+    def expr_at(self, row: int) -> Expr | None:
+        return self.seed.expr if self.seed and self.span and row < self.span.first else self.expr
+
+    def trees(self) -> Iterator[Expr]:
+        """Everything that must be worked out to know this quantity."""
+        if self.expr is None:
+            return
+        if self.span and isinstance(self.span.last, Name):
+            yield self.span.last
+        if self.seed:
+            yield self.seed.expr
+        if self.unless:
+            yield self.unless.condition
+        yield self.expr
+
+
+class Details(TypedDict, total=False):
+    style: Style
+    unless: Unless | None
+    source: Source
+    limits: tuple[float, float] | None
+    term: bool
+
+
+@dataclass
+class Block:
+    """A table, or a list of scalars if it has no axis. `span` is that of its longest column."""
+
+    title: str
+    axis: Axis | None = None
+    span: Span | None = None
+    quantities: list[Quantity] = field(default_factory=list)
+
+    def scalar(
+        self,
+        name: str,
+        title: str,
+        symbol: str,
+        expr: Expr | None,
+        about: str = "",
+        **details: Unpack[Details],
+    ) -> Name:
+        self.quantities.append(Quantity(name, title, symbol, expr, about, **details))
+        return Name(name)
+
+    def column(
+        self,
+        name: str,
+        title: str,
+        symbol: str,
+        expr: Expr | None,
+        about: str = "",
+        *,
+        span: Span | None = None,
+        seed: Seed | None = None,
+        **details: Unpack[Details],
+    ) -> Cell:
+        self.quantities.append(Quantity(name, title, symbol, expr, about, span or self.span, seed=seed, **details))
+        return Cell(name)
+
+
+@dataclass
+class Stage:
+    """One step of the hand calculation: a sheet in the workbook and a section of the page."""
+
+    title: str
+    about: str
+    blocks: list[Block] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
+    headline: list[str] = field(default_factory=list)  # the quantities whose equations open the stage
+
+    def scalars(self, title: str) -> Block:
+        self.blocks.append(Block(title))
+        return self.blocks[-1]
+
+    def table(self, title: str, axis: Axis, span: Span) -> Block:
+        self.blocks.append(Block(title, axis, span))
+        return self.blocks[-1]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a reader sees first, by name."""
+
+    columns: tuple[str, ...]  # on one axis; the first is the answer
+    scalars: tuple[str, ...]
+    chart: Chart
+    equations: tuple[str, ...] = ()  # the quantities that together state the model
+    objective: tuple[Literal["Min", "Max"], str] | None = None  # what a search for the constants aims at
+
+
+@dataclass(frozen=True)
+class Needs:
+    """The typed column that everything rests on, the scalar that counts it, and what it must satisfy."""
+
+    column: str
+    count: str
+    least: int
+    positive: bool
+
+
+@dataclass(eq=False)
+class Calculation:
+    """Finished when made: nothing changes it afterwards, so it can be shared between series."""
+
+    constants: Block
+    stages: list[Stage]
+    needs: Needs
+    summary: Summary
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [self.constants, *(block for stage in self.stages for block in stage.blocks)]
+
+    @cached_property
+    def block_of(self) -> dict[str, Block]:
+        return {quantity.name: block for block in self.blocks for quantity in block.quantities}
+
+    @cached_property
+    def quantities(self) -> dict[str, Quantity]:
+        listed = [quantity for block in self.blocks for quantity in block.quantities]
+        assert len(listed) == len(self.block_of), "two quantities share a name"
+        return {quantity.name: quantity for quantity in listed}
+
+    def __getitem__(self, name: str) -> Quantity:
+        return self.quantities[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.quantities
+
+    def in_full(self, expr: Expr) -> Expr:
+        """The equation as a textbook prints it, with its terms written out."""
+
+        def written_out(part: Expr) -> Expr | None:
+            if isinstance(part, Cell) and part.lag == 0 and self[part.name].term:
+                term = self[part.name].expr
+                return None if term is None else self.in_full(term)
+            return None
+
+        return rewrite(expr, written_out)

@@ -1,0 +1,80 @@
+"""The functions that an expression may call, with a spreadsheet's meaning: blanks (None) are skipped."""
+
+import math
+from collections.abc import Callable, Sequence
+from statistics import NormalDist
+from typing import TypeAlias
+
+from etsbook.algebra.expression import Function
+
+Cells: TypeAlias = Sequence[float | None]
+
+
+def _numbers(*arguments: float | Cells) -> list[float]:
+    ranges = (argument if isinstance(argument, Sequence) else [argument] for argument in arguments)
+    return [value for cells in ranges for value in cells if value is not None]
+
+
+def _sum(cells: Cells) -> float:
+    return sum(filter(None, cells))
+
+
+def _count(cells: Cells) -> int:
+    return len(cells) - cells.count(None)
+
+
+def _mean(cells: Cells) -> float:
+    return _sum(cells) / _count(cells)
+
+
+def _sumproduct(left: Cells, right: Cells) -> float:
+    return sum([a * b for a, b in zip(left, right, strict=False) if a and b])
+
+
+def _where(keys: Cells, key: float, cells: Cells) -> Cells:
+    return [value for found, value in zip(keys, cells, strict=False) if found == key]
+
+
+def _t_critical(tails: float, freedom: float) -> float:
+    """Student's t with `tails` beyond it on both sides together (Abramowitz & Stegun 26.7.3, 26.7.4)."""
+    odd = int(freedom) % 2
+
+    def inside(angle: float) -> float:
+        cosine = math.cos(angle)
+        total, term = 0.0, cosine if odd else 1.0
+        for power in range(odd, int(freedom) - 1, 2):
+            total += term
+            term *= cosine * cosine * (power + 1) / (power + 2)
+        total *= math.sin(angle)
+        return (angle + total) * 2 / math.pi if odd else total
+
+    low, high = 0.0, math.pi / 2
+    for _ in range(56):
+        middle = (low + high) / 2
+        low, high = (middle, high) if inside(middle) < 1 - tails else (low, middle)
+    return math.sqrt(freedom) * math.tan(low)
+
+
+# "if" is not here, because it must leave one branch unworked.
+FUNCTIONS: dict[Function, Callable[..., float]] = {
+    "abs": abs,
+    "sqrt": math.sqrt,
+    "ln": math.log,
+    "exp": math.exp,
+    "mod": lambda value, divisor: value % divisor,
+    "floor": math.floor,
+    "round": lambda value: math.copysign(math.floor(abs(value) + 0.5), value),
+    "min": lambda *arguments: min(_numbers(*arguments), default=0),
+    "max": lambda *arguments: max(_numbers(*arguments), default=0),
+    "or": lambda *conditions: any(conditions),
+    "sum": _sum,
+    "mean": _mean,
+    "count": _count,
+    "sumsq": lambda cells: _sumproduct(cells, cells),
+    "sumproduct": _sumproduct,
+    "sumif": lambda keys, key, cells: _sum(_where(keys, key, cells)),
+    "meanif": lambda keys, key, cells: _mean(_where(keys, key, cells)),
+    "countif": lambda cells, value: cells.count(value),
+    "normal_quantile": NormalDist().inv_cdf,
+    "t_critical": _t_critical,
+}

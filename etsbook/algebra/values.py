@@ -1,0 +1,66 @@
+"""The numbers of a Calculation for given inputs, each worked out when first asked for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from etsbook.algebra.calculation import Calculation
+from etsbook.algebra.expression import Expr
+from etsbook.algebra.program import program_for
+from etsbook.errors import DataError
+
+
+class Values(dict[str, Any]):
+    """By name: a scalar is a number, or the reason why it has none; a column is a list from its first row.
+
+    Any quantity may be given, not only the inputs. With someone else's cells given, `step` is the one
+    operation behind marking and auditing.
+    """
+
+    def __init__(self, calculation: Calculation, given: Mapping[str, Any]) -> None:
+        super().__init__(given)
+        self.calculation = calculation
+        self._program = program_for(calculation)
+
+    def __missing__(self, name: str) -> Any:
+        try:
+            worked = self._program.group(name)(self)
+        except DataError:
+            raise
+        except (ArithmeticError, ValueError) as error:
+            raise DataError(
+                f"'{self.calculation[name].title}' cannot be worked out for these numbers: it divides by zero, "
+                "overflows, or needs a value above 0. Choose an additive model or other constants."
+            ) from error
+        for member, value in worked.items():
+            self.setdefault(member, value)
+        return self[name]
+
+    def number(self, name: str) -> float | None:
+        """A scalar, or None where it is undefined."""
+        value = self[name]
+        return None if isinstance(value, str) else value
+
+    def rows(self, name: str) -> range:
+        first = self.calculation[name].first_row
+        return range(first, first + len(self[name]))
+
+    def cell(self, name: str, row: int) -> float | None:
+        rows = self.rows(name)
+        value: float | None = self[name][row - rows.start] if row in rows else None
+        return value
+
+    def offset(self, name: str) -> int:
+        """What to add to a column's row to get its period."""
+        axis = self.calculation.block_of[name].axis
+        return int(self[axis.offset.name]) if axis and axis.offset else 0
+
+    def by_period(self, name: str) -> dict[int, float | None]:
+        return dict(enumerate(self[name], self.calculation[name].first_row + self.offset(name)))
+
+    def step(self, expr: Expr, row: int = 0) -> float | None:
+        """One expression in one row; None if an operand is blank or the arithmetic has no result."""
+        try:
+            value: float | None = self._program.step(expr)(self, row)
+        except (ArithmeticError, ValueError, TypeError, IndexError):
+            return None
+        return value

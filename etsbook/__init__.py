@@ -1,0 +1,28 @@
+"""Exponential smoothing worked as by hand, with a live workbook and a worked page."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from etsbook.errors import DataError as DataError
+    from etsbook.errors import EtsbookError as EtsbookError
+    from etsbook.errors import OptionError as OptionError
+    from etsbook.fitted import Fit as Fit
+    from etsbook.fitting import fit as fit
+
+# Each name is imported on first use, so that the command starts quickly.
+_HOMES = {
+    "DataError": "errors",
+    "EtsbookError": "errors",
+    "OptionError": "errors",
+    "Fit": "fitted",
+    "fit": "fitting",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'etsbook' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"etsbook.{_HOMES[name]}"), name)
+    return value

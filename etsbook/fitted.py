@@ -1,0 +1,225 @@
+"""A fitted forecast: a frozen result with a few plain verbs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from etsbook.algebra.values import Values
+from etsbook.errors import DataError, OptionError
+from etsbook.files import free_paths, write_whole
+from etsbook.history.frames import as_history, period_index
+from etsbook.history.series import History
+from etsbook.methods.assembly import calculation_for, forecaster_for
+from etsbook.methods.findings import findings
+from etsbook.methods.futures import average_mse, simulated_bounds
+from etsbook.methods.method import Method
+from etsbook.methods.variance import has_formula
+from etsbook.options import Options
+from etsbook.planning import obstacle
+from etsbook.report import Listing, Report
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def worked(method: Method, history: History, inputs: Mapping[str, Any]) -> Values:
+    values = Values(calculation_for(method), {**inputs, "actual": list(history.values)})
+    if method.levels and not has_formula(method):
+        values.update(simulated_bounds(method, values))
+    return values
+
+
+@dataclass(frozen=True, repr=False)
+class Fit:
+    history: History
+    method: Method
+    inputs: Mapping[str, Any]  # the constants, and any start values that no rule gives
+    on_bounds: dict[str, str] = field(default_factory=dict)  # "lower" or "upper", by constant
+    listings: tuple[Listing, ...] = ()  # the candidates of a choice
+    remarks: tuple[str, ...] = ()  # why this model was chosen
+
+    @cached_property
+    def values(self) -> Values:
+        return worked(self.method, self.history, self.inputs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Compiled code does not pickle, and is quick to make again.
+        return {name: value for name, value in vars(self).items() if name != "values"}
+
+    def __repr__(self) -> str:
+        constants = "".join(f", {name}={value:.4g}" for name, value in self.constants.items())
+        return f"Fit({self.history.name!r}, model={self.model!r}{constants})"
+
+    @property
+    def model(self) -> str:
+        return self.method.model
+
+    @property
+    def title(self) -> str:
+        return forecaster_for(self.method).title
+
+    @property
+    def season_length(self) -> int:
+        return self.method.season_length
+
+    @property
+    def constants(self) -> dict[str, float]:
+        return {
+            quantity.name: self.inputs[quantity.name] for quantity in calculation_for(self.method).constants.quantities
+        }
+
+    @property
+    def start(self) -> dict[str, Any]:
+        """The start values, in the form that `start=` takes."""
+        names = {"level": "start_level", "trend": "start_trend", "season": "start_index"}
+        return {key: self.values[name] for key, name in names.items() if name in self.values.calculation}
+
+    def _statistic(self, name: str) -> float | None:
+        return self.values.number(name) if name in self.values.calculation else None
+
+    @property
+    def sigma2(self) -> float | None:
+        return self._statistic("sigma2")
+
+    @property
+    def loglik(self) -> float | None:
+        return self._statistic("loglik")
+
+    @property
+    def aic(self) -> float | None:
+        return self._statistic("aic")
+
+    @property
+    def aicc(self) -> float | None:
+        return self._statistic("aicc")
+
+    @property
+    def bic(self) -> float | None:
+        return self._statistic("bic")
+
+    @property
+    def amse(self) -> float | None:
+        return average_mse(self.method, self.values) if self.method.ets else None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How the history was read, why the model was chosen, and what its constants mean."""
+        return (*self.history.notes, *self._findings())
+
+    def _findings(self) -> tuple[str, ...]:
+        return (*self.remarks, *findings(self.method, self.values, self.on_bounds))
+
+    def steps(self) -> pd.DataFrame:
+        """One row for each period, with the states after its update. NaN where a method has none."""
+        import pandas as pd
+
+        values, periods = self.values, range(1, len(self.history.values) + 1)
+
+        def column(name: str) -> list[float | None]:
+            cells = values.by_period(name) if name in values.calculation else {}
+            return [cells.get(period) for period in periods]
+
+        names = ("actual", "fitted", "level", "trend", "season")
+        index = period_index(self.history, 1, len(periods))
+        frame = pd.DataFrame({name: column(name) for name in names}, index=index, dtype=float)
+        frame.insert(2, "error", frame["actual"] - frame["fitted"])
+        return frame
+
+    def forecast(self, horizon: int | None = None, levels: tuple[float, ...] | None = None) -> pd.DataFrame:
+        """Point forecasts and bounds. A history too short for a variance gives no columns of bounds."""
+        import numpy as np
+        import pandas as pd
+
+        values = self.values if horizon is None and levels is None else self._looking_ahead(horizon, levels)
+        names = [name for name in values.calculation.summary.columns if values[name][0] is not None]
+        table = np.array([values[name] for name in names], dtype=float).T
+        return pd.DataFrame(table, period_index(self.history, len(self.history.values) + 1, len(table)), names)
+
+    def _looking_ahead(self, horizon: int | None, levels: tuple[float, ...] | None) -> Values:
+        asked = Options(horizon=horizon, levels=self.method.levels if levels is None else levels)
+        method = replace(
+            self.method, horizon=asked.horizon or self.method.horizon, levels=tuple(sorted(set(asked.levels)))
+        )
+        return self.values if method == self.method else worked(method, self.history, self.inputs)
+
+    def accuracy(self) -> pd.DataFrame:
+        """The error measures as columns, for training and any holdout. `attrs["undefined"]` explains each NaN."""
+        import pandas as pd
+
+        values = self.values
+        measures = {quantity.name: quantity.title for quantity in values.calculation.block_of["mae"].quantities}
+        prefixes = {"training": "", "holdout": "holdout_"} if self.method.holdout else {"training": ""}
+        rows = [[values.number(prefix + name) for name in measures] for prefix in prefixes.values()]
+        frame = pd.DataFrame(rows, list(prefixes), list(measures), dtype=float)
+        names = (prefix + name for prefix in prefixes.values() for name in measures)
+        frame.attrs["undefined"] = {name: values[name] for name in names if values.number(name) is None}
+        return frame
+
+    def apply(self, other: Any, start: Literal["again", "reuse"] = "again") -> Fit:
+        """The same model and constants on another history, with start values worked out again or reused."""
+        if start not in ("again", "reuse"):
+            raise OptionError(f"start is {start!r}, but must be 'again' or 'reuse'.")
+        history = as_history(other)
+        method, inputs = replace(self.method, estimated=()), dict(self.inputs)
+        if start == "reuse" and method.ets:
+            method = replace(method, start="typed")
+            inputs |= {
+                name: self.values[name]
+                for name in ("start_level", "start_trend", "start_index")
+                if name in self.values.calculation
+            }
+        if reason := obstacle(method, history):
+            raise DataError(reason)
+        if method.start == "optimal":
+            from etsbook.search.estimation import estimate
+
+            inputs = estimate(method, history.values, self.constants).inputs
+        return Fit(history, method, inputs).checked()
+
+    def checked(self) -> Fit:
+        """This fit, once it is known to give a forecast."""
+        if not all(map(math.isfinite, self.values["forecast"])):
+            raise DataError(f"The forecast of {self.model} overflows. Choose an additive model or other constants.")
+        return self
+
+    def report(self) -> Report:
+        title = self.title + (f", ETS({self.model})" if self.method.ets and not self.method.smoothed_periods else "")
+        description = {"kind": "forecast", "method": self.method.describe()}
+        return Report(
+            title, self.history, self.season_length, self.values, description, self._findings(), self.listings
+        )
+
+    def workbook(self, spare_rows: int | None = None) -> bytes:
+        from etsbook.excel.workbook import workbook_bytes
+
+        return workbook_bytes(self.report(), spare_rows)
+
+    def page(self, spare_rows: int | None = None) -> str:
+        """`spare_rows` is that of the workbook whose formulas the page quotes."""
+        from etsbook.page.document import page_html
+
+        return page_html(self.report(), spare_rows)
+
+    def to_excel(self, path: str | PathLike[str], *, spare_rows: int | None = None, force: bool = False) -> Path:
+        """Write the workbook and return its path: the next free name if `path` exists, unless `force`."""
+        return _save(Path(path), self.workbook(spare_rows), force)
+
+    def to_html(self, path: str | PathLike[str], *, force: bool = False) -> Path:
+        """Write the page and return its path: the next free name if `path` exists, unless `force`."""
+        return _save(Path(path), self.page().encode(), force)
+
+    def _repr_html_(self) -> str:
+        from etsbook.page.document import notebook_html
+
+        return notebook_html(self.report())
+
+
+def _save(path: Path, content: bytes, force: bool) -> Path:
+    (free,) = free_paths(path.parent, path.stem, [path.suffix], force=force)
+    return write_whole(free, content)

@@ -1,0 +1,1 @@
+"""Users' files and frames, turned into a History."""

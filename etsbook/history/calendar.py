@@ -1,0 +1,71 @@
+"""Evenly spaced periods: the date and the label of period 1, 2, 3 and so on."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal, TypeAlias
+
+Unit: TypeAlias = Literal["count", "year", "quarter", "month", "week", "day", "hour"]
+
+_SEASON_LENGTHS = {"quarter": 4, "month": 12, "week": 52, "hour": 24}
+# Not strftime's, which follow the machine's locale.
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """`first` is a number for counts and years, else the moment at which period 1 starts."""
+
+    unit: Unit = "count"
+    first: int | datetime = 1
+    step: int = 1  # units in one period
+    days_per_week: int = 7  # fewer for working days
+    week_start: int = 0  # the first working day; 0 is Monday
+    iso_weeks: bool = False  # label weeks 2024-W05, not by their date
+
+    @property
+    def season_length(self) -> int:
+        units = self.days_per_week if self.unit == "day" else _SEASON_LENGTHS.get(self.unit, 1)
+        return units // self.step if units % self.step == 0 else 1
+
+    @property
+    def months_per_period(self) -> int:
+        return self.step * (3 if self.unit == "quarter" else 1)
+
+    def start_of(self, period: int) -> int | datetime:
+        passed = (period - 1) * self.step
+        if isinstance(self.first, int):
+            return self.first + passed
+        if self.unit in ("month", "quarter"):
+            years, month = divmod(self.first.month - 1 + (period - 1) * self.months_per_period, 12)
+            return datetime(self.first.year + years, month + 1, 1)
+        if self.unit == "day":
+            into_week = (self.first.weekday() - self.week_start) % 7
+            weeks, days = divmod(into_week + passed, self.days_per_week)
+            return self.first + timedelta(weeks=weeks, days=days - into_week)
+        return self.first + passed * (timedelta(weeks=1) if self.unit == "week" else timedelta(hours=1))
+
+    def label(self, period: int) -> str:
+        start = self.start_of(period)
+        if isinstance(start, int):
+            return str(start)
+        if self.unit == "quarter":
+            return f"{start.year}-Q{(start.month + 2) // 3}"
+        if self.iso_weeks:
+            return "{}-W{:02}".format(*start.isocalendar())
+        return start.isoformat(" ")[: {"month": 7, "hour": 16}.get(self.unit, 10)]
+
+    def names_seasons(self, season_length: int) -> bool:
+        """Whether each position in a season of this length always has the same calendar name."""
+        return season_length == self.season_length > 1 and self.unit != "week"
+
+    def season_label(self, position: int, season_length: int) -> str:
+        """Position 1 is the season of period 1, wherever in the year that falls."""
+        start = self.start_of(position)
+        if isinstance(start, int) or not self.names_seasons(season_length):
+            return str(position)
+        if self.unit == "month":
+            return MONTHS[start.month - 1]
+        return (
+            WEEKDAYS[start.weekday()] if self.unit == "day" else self.label(position).replace(" ", "-").split("-")[-1]
+        )

@@ -1,0 +1,1 @@
+"""All forecasting arithmetic: equations, start rules, conventions, intervals and error measures."""

@@ -1,0 +1,104 @@
+"""Puts a Method's stages together, from the data to the side-by-side table."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Literal
+
+from etsbook.algebra.calculation import Axis, Block, Calculation, Needs, Span, Stage, Summary
+from etsbook.algebra.chart import Chart, Line
+from etsbook.algebra.expression import Cell
+from etsbook.methods.accuracy import accuracy_stage, holdout_stage, recent_stage
+from etsbook.methods.baselines import BASELINE_FORECASTERS
+from etsbook.methods.forecaster import ERROR, FITTED, FORECAST, Forecaster, Outlook
+from etsbook.methods.intervals import bands, bound_names, intervals_stage
+from etsbook.methods.method import Method
+from etsbook.methods.smoothing import Smoothing
+from etsbook.methods.timeline import ACTUAL, PERIODS, data_stage
+
+_OBJECTIVES: dict[str, tuple[Literal["Min", "Max"], str]] = {
+    "likelihood": ("Max", "loglik"),
+    "mse": ("Min", "mse"),
+    "mad": ("Min", "mae"),
+    "mape": ("Min", "mape"),
+}
+
+
+@lru_cache(maxsize=512)
+def forecaster_for(method: Method) -> Forecaster:
+    return BASELINE_FORECASTERS.get(method.model, Smoothing)(method)
+
+
+@lru_cache(maxsize=512)
+def needs_of(method: Method) -> Needs:
+    forecaster = forecaster_for(method)
+    least = forecaster.least_training + method.holdout
+    if method.recent:
+        least = max(least, forecaster.first_fitted + method.recent - 1)
+    return Needs(ACTUAL.name, PERIODS.name, least, forecaster.positive)
+
+
+@lru_cache(maxsize=512)
+def calculation_for(method: Method) -> Calculation:
+    forecaster = forecaster_for(method)
+    ahead = Axis("time", method.preset.words.ahead_symbol, "Period", PERIODS)
+    stages = [data_stage(method), *forecaster.workings(), _forecast_stage(forecaster, ahead)]
+    if method.levels:
+        stages.append(intervals_stage(forecaster, ahead))
+    stages.append(accuracy_stage(forecaster))
+    if method.recent:
+        stages.append(recent_stage(forecaster))
+    if method.holdout:
+        stages.append(holdout_stage(forecaster))
+    stages += forecaster.statistics()
+    stages.append(_table_stage(forecaster, stages))
+    for stage in stages:
+        stage.blocks = [block for block in stage.blocks if block.quantities]
+    constants = Block("Constants", quantities=forecaster.constants())
+    return Calculation(constants, stages, needs_of(method), _summary(forecaster))
+
+
+def _forecast_stage(forecaster: Forecaster, ahead: Axis) -> Stage:
+    method, line = forecaster.method, forecaster.line
+    stage = Stage("Forecast", "The forecast for each period ahead. ", headline=[FORECAST.name])
+    states = stage.scalars("At the end of the history")
+    table = stage.table("Periods ahead", ahead, Span(1, method.horizon))
+    forecast, about = forecaster.ahead(Outlook(PERIODS, "", states, table))
+    table.column(FORECAST.name, "Forecast", "F", forecast, about)
+    stage.about += about
+    past = stage.table("One step ahead, through the history", line.axis, Span(forecaster.first_fitted, line.last))
+    about = "What the method would have forecast a period earlier."
+    past.column(FITTED.name, "One-step forecast", "ŷ", forecaster.one_step(past), about)
+    return stage
+
+
+def _table_stage(forecaster: Forecaster, stages: list[Stage]) -> Stage:
+    found = {column.name: column for stage in stages for block in stage.blocks for column in block.quantities}
+    stage = Stage("Table", "All the steps side by side, as a textbook prints them.")
+    table = stage.table("Period by period", forecaster.line.axis, Span(1, forecaster.line.last))
+    for name in (forecaster.line.actual.name, *forecaster.states, FITTED.name, ERROR.name):
+        column = found[name]
+        assert column.span is not None
+        span = replace(column.span, first=column.first_row)
+        table.column(f"table_{name}", column.title, column.symbol, Cell(name), span=span, style=column.style)
+    return stage
+
+
+def _summary(forecaster: Forecaster) -> Summary:
+    method = forecaster.method
+    lines = (
+        Line(ACTUAL.name, "Actual", "actual"),
+        Line(FITTED.name, "One-step forecast", "fitted"),
+        Line(FORECAST.name, "Forecast", "forecast"),
+    )
+    measures = ["mae", "rmse", "mape", "mase", "poa"]
+    if method.recent:
+        measures = ["recent_mad", "recent_poa", "mae", "mape", "poa"]
+    if method.holdout:
+        measures += ["holdout_mae", "holdout_mape", "holdout_poa"]
+    return Summary(
+        columns=(FORECAST.name, *(name for level in method.levels for name in bound_names(level))),
+        scalars=tuple(measures),
+        chart=Chart("History, fit and forecast", "line", lines, bands(method.levels)),
+        equations=(*forecaster.states, FORECAST.name),
+        objective=_OBJECTIVES[method.objective] if method.constants else None,
+    )

@@ -1,0 +1,83 @@
+"""The smoothing equations, written once (Hyndman & Athanasopoulos, FPP3 chapter 8, component form).
+
+Given floats or arrays they compute, given symbols they return trees, and the search compiles them.
+beta is the textbook's beta*; R's state-space beta is alpha times it.
+"""
+
+from typing import Any, TypeAlias
+
+Value: TypeAlias = Any  # a float, an array or an expression tree
+
+# How a trend or a season joins the level. Plain integers, so that compiled code can take them.
+NONE, ADDITIVE, MULTIPLICATIVE = 0, 1, 2
+
+
+def put_in(form: int, base: Value, part: Value) -> Value:
+    if form == NONE:
+        return base
+    return base + part if form == ADDITIVE else base * part
+
+
+def take_out(form: int, whole: Value, part: Value) -> Value:
+    if form == NONE:
+        return whole
+    return whole - part if form == ADDITIVE else whole / part
+
+
+def repeated(form: int, trend: Value, times: Value) -> Value:
+    """The trend's effect over `times` periods, which need not be whole."""
+    return trend**times if form == MULTIPLICATIVE else times * trend
+
+
+def smooth(constant: Value, new: Value, old: Value) -> Value:
+    return constant * new + (1 - constant) * old
+
+
+def predict(
+    trend_form: int, damped: bool, season_form: int, level: Value, trend: Value, index: Value, phi: Value
+) -> tuple[Value, Value, Value]:
+    """From last period's states: the trend carried over, the level expected, and the one-step forecast."""
+    carried = repeated(trend_form, trend, phi) if damped else trend
+    expected = put_in(trend_form, level, carried)
+    return carried, expected, put_in(season_form, expected, index)
+
+
+def step(
+    trend_form: int,
+    damped: bool,
+    season_form: int,
+    from_new_level: bool,
+    actual: Value,
+    level: Value,
+    trend: Value,
+    index: Value,
+    alpha: Value,
+    beta: Value,
+    gamma: Value,
+    phi: Value,
+) -> tuple[Value, Value, Value, Value]:
+    """One period: its one-step forecast, then the new level, trend and index."""
+    carried, expected, fitted = predict(trend_form, damped, season_form, level, trend, index, phi)
+    new_level = smooth(alpha, take_out(season_form, actual, index), expected)
+    new_trend, new_index = trend, index
+    if trend_form != NONE:
+        new_trend = smooth(beta, take_out(trend_form, new_level, level), carried)
+    if season_form != NONE:
+        base = new_level if from_new_level else expected
+        new_index = smooth(gamma, take_out(season_form, actual, base), index)
+    return fitted, new_level, new_trend, new_index
+
+
+def projected(trend_form: int, level: Value, trend: Value, steps: Value) -> Value:
+    """The forecast before its index. `steps` is h, or phi + ... + phi^h where the trend is damped."""
+    return put_in(trend_form, level, repeated(trend_form, trend, steps))
+
+
+def innovation(error_form: int, actual: Value, fitted: Value) -> Value:
+    """The error as the likelihood sees it: plain, or as a share of the forecast."""
+    return (actual - fitted) / fitted if error_form == MULTIPLICATIVE else actual - fitted
+
+
+def observed(error_form: int, fitted: Value, shock: Value) -> Value:
+    """The actual that has `shock` as its innovation."""
+    return fitted * (1 + shock) if error_form == MULTIPLICATIVE else fitted + shock

@@ -1,0 +1,79 @@
+"""The 30 ETS models, and the codes and names by which users ask for them."""
+
+import re
+from dataclasses import dataclass
+from itertools import product
+
+from etsbook.errors import OptionError
+from etsbook.methods.equations import ADDITIVE, MULTIPLICATIVE, NONE
+
+ALIASES = {"auto": "ZZZ", "ses": "ANN", "holt": "AAN", "damped": "AAdN", "hw-add": "AAA", "hw-mul": "MAM"}
+BASELINES = ("naive", "snaive", "mean", "drift", "moving-average")
+COMBINATIONS = ("comb", "blend")
+CONSTANTS = ("alpha", "beta", "gamma", "phi")
+
+_LETTERS = "NAM"  # in the order of NONE, ADDITIVE, MULTIPLICATIVE
+_FORMS = ("no", "additive", "multiplicative")
+_CODE = re.compile(r"([AMZ])(N|[AMZ]D?)([NAMZ])")
+
+
+@dataclass(frozen=True)
+class Model:
+    error: int
+    trend: int
+    damped: bool
+    season: int
+
+    @property
+    def code(self) -> str:
+        return _LETTERS[self.error] + _LETTERS[self.trend] + "d" * self.damped + _LETTERS[self.season]
+
+    @property
+    def multiplicative(self) -> bool:
+        return MULTIPLICATIVE in (self.error, self.trend, self.season)
+
+    @property
+    def title(self) -> str:
+        trend = f"{'damped ' * self.damped}{_FORMS[self.trend]} trend"
+        if self.season:
+            family = "Holt-Winters" if self.trend else "Seasonal smoothing"
+            return f"{family} with {trend} and {_FORMS[self.season]} season"
+        return f"Holt's method with {trend}" if self.trend else "Single exponential smoothing"
+
+
+def split_code(name: str) -> tuple[str, str, str]:
+    """The error, trend and season letters, in capitals, of a name, a code, or R's ETS(M,Ad,M)."""
+    code = ALIASES.get(name.lower(), name).upper()
+    found = _CODE.fullmatch(re.sub(r"^ETS|[(), ]", "", code))
+    if not found:
+        names = ", ".join([*ALIASES, *BASELINES, *COMBINATIONS])
+        raise OptionError(
+            f"The model {name!r} is unknown. Use {names}, or a code such as MAdM: error (A, M), "
+            "trend (N, A, Ad, M, Md) and season (N, A, M), with Z for a letter to be chosen."
+        )
+    return found[1], found[2], found[3]
+
+
+def models_matching(name: str, *, multiplicative_trend: bool = False) -> list[Model]:
+    """The models that a code allows, simplest first. `ZZZ` gives R's 15."""
+    error, trend, season = split_code(name)
+    growing = ["A", "M"] if multiplicative_trend else ["A"]
+    damped = [letter + "D" for letter in growing]
+    trends = {"Z": ["N", *growing, *damped], "ZD": damped}.get(trend, [trend])
+    models = [
+        Model(_LETTERS.index(e), _LETTERS.index(t[0]), t.endswith("D"), _LETTERS.index(s))
+        for s, t, e in product("NAM" if season == "Z" else season, trends, "AM" if error == "Z" else error)
+    ]
+    # As in R, a choice leaves out the unstable mixtures, unless the code allows nothing else.
+    return [model for model in models if not _unstable(model)] or models
+
+
+def _unstable(model: Model) -> bool:
+    if model.error == ADDITIVE:
+        return model.multiplicative
+    return model.trend == MULTIPLICATIVE and model.season not in (NONE, MULTIPLICATIVE)
+
+
+def model_named(code: str) -> Model:
+    (model,) = models_matching(code)
+    return model

@@ -1,0 +1,1 @@
+"""A Calculation as a workbook of live formulas."""

@@ -1,0 +1,76 @@
+"""A calendar as formulas, so that every date follows the first one on the Data sheet."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import cache
+
+from etsbook.history.calendar import MONTHS, WEEKDAYS, Calendar
+
+FIRST_PERIOD = "first_period"
+_EPOCH = datetime(1899, 12, 30)
+_FORMATS = {"month": "mmm yyyy", "quarter": "mmm yyyy", "hour": "yyyy-mm-dd hh:mm", "count": "0", "year": "0"}
+# How far a pasted date may lie from the expected one: a month's last day stands for the month.
+_SLACK = {"month": 15, "quarter": 15, "week": 3, "hour": 0.02}
+
+
+def serial(moment: int | datetime) -> float:
+    return moment if isinstance(moment, int) else (moment - _EPOCH) / timedelta(days=1)
+
+
+def starting_at(calendar: Calendar, first: float | datetime) -> Calendar:
+    """The calendar after someone has changed the first period's cell."""
+    if isinstance(calendar.first, int):
+        return replace(calendar, first=first.year if isinstance(first, datetime) else int(first))
+    moment = first if isinstance(first, datetime) else _EPOCH + timedelta(days=first)
+    return replace(calendar, first=moment.replace(day=1) if calendar.unit in ("month", "quarter") else moment)
+
+
+class Dates:
+    """Each pair of methods gives a formula, from the text of a period number, and its stored value."""
+
+    def __init__(self, calendar: Calendar) -> None:
+        # Spreadsheets have no dates before March 1900.
+        self.too_early = isinstance(calendar.first, datetime) and calendar.first < datetime(1900, 3, 1)
+        self.calendar = Calendar() if self.too_early else calendar
+        self.date_format = _FORMATS.get(self.calendar.unit, "yyyy-mm-dd")
+        self.slack = _SLACK.get(self.calendar.unit, 0.5)
+        self._as_text = self.calendar.unit == "quarter" or self.calendar.iso_weeks
+        self.date = cache(lambda period: serial(self.calendar.start_of(period)))
+        self.label = cache(self.calendar.label) if self._as_text else self.date
+
+    def date_formula(self, period: str) -> str:
+        calendar = self.calendar
+
+        def passed(units: int) -> str:
+            return f"{period}-1" if units == 1 else f"({period}-1)*{units}"
+
+        if calendar.unit in ("month", "quarter"):
+            return f"EDATE({FIRST_PERIOD},{passed(calendar.months_per_period)})"
+        if calendar.unit == "hour":
+            return f"{FIRST_PERIOD}+({period}-1)*{calendar.step}/24"
+        if calendar.unit == "day" and calendar.days_per_week < 7:
+            into_week = f"MOD(WEEKDAY({FIRST_PERIOD},3)-{calendar.week_start},7)"
+            weekends = f"INT(({into_week}+{passed(calendar.step)})/{calendar.days_per_week})"
+            return f"{FIRST_PERIOD}+{passed(calendar.step)}+{7 - calendar.days_per_week}*{weekends}"
+        return f"{FIRST_PERIOD}+{passed(calendar.step * (7 if calendar.unit == 'week' else 1))}"
+
+    def label_formula(self, period: str) -> str:
+        date = self.date_formula(period)
+        if not self._as_text:
+            return date
+        if self.calendar.unit == "quarter":
+            return f'YEAR({date})&"-Q"&INT((MONTH({date})+2)/3)'
+        thursday = f"{date}-WEEKDAY({FIRST_PERIOD},3)+3"
+        return f'YEAR({thursday})&"-W"&TEXT(INT(({thursday}-DATE(YEAR({thursday}),1,1))/7)+1,"00")'
+
+    def season_formula(self, position: str, season_length: int) -> str:
+        if not self.calendar.names_seasons(season_length):
+            return f'{position}&""'
+        date = self.date_formula(position)
+        # TEXT's date codes change with the language of Excel, so the names are spelled out.
+        return {
+            "month": f'MID("{"".join(MONTHS)}",3*MONTH({date})-2,3)',
+            "day": f'MID("{"".join(WEEKDAYS)}",3*WEEKDAY({date},2)-2,3)',
+            "quarter": f'"Q"&INT((MONTH({date})+2)/3)',
+            "hour": f'TEXT(MOD(ROUND(({date})*24,0),24),"00")&":00"',
+        }[self.calendar.unit]

@@ -1,10 +1,17 @@
 """Writing output files: never half a file, and never over one that exists unless asked."""
 
+import csv
+import io
 import os
+import re
+import unicodedata
 import uuid
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
+
+_RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)  # on Windows
 
 
 def write_whole(path: Path, content: bytes) -> Path:
@@ -32,3 +39,28 @@ def free_paths(
     stems = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     choices = ([folder / (name + ending) for ending in endings] for name in stems)
     return next(paths for paths in choices if not any(map(taken, paths)))
+
+
+def safe_stems(names: Iterable[str]) -> list[str]:
+    """File names for users' text that every system accepts, and that differ even where case is ignored."""
+    stems, taken, repeats = [], set(), Counter[str]()
+    for name in names:
+        base = stem = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFKC", name))[:50].strip("_-") or "item"
+        if _RESERVED.fullmatch(base):
+            base = stem = base + "_"
+        while stem.casefold() in taken:
+            repeats[base.casefold()] += 1
+            stem = f"{base}-{repeats[base.casefold()] + 1}"
+        taken.add(stem.casefold())
+        stems.append(stem)
+    return stems
+
+
+def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+    """A CSV for a spreadsheet: text that would run as a formula gets an apostrophe, and a BOM marks UTF-8."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell for cell in row]
+        for row in rows
+    )
+    return text.getvalue().encode("utf-8-sig")

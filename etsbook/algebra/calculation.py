@@ -24,6 +24,7 @@ class Axis:
     symbol: str
     title: str
     offset: Name | None = None
+    labels: tuple[str, ...] = ()  # names for the rows of a "count" axis
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,7 @@ class Stage:
     blocks: list[Block] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
     headline: list[str] = field(default_factory=list)  # the quantities whose equations open the stage
+    member: bool = False  # it holds a whole calculation of its own, which a reader may skip
 
     def scalars(self, title: str) -> Block:
         self.blocks.append(Block(title))

@@ -67,6 +67,8 @@ FUNCTIONS: dict[Function, Callable[..., float]] = {
     "min": lambda *arguments: min(_numbers(*arguments), default=0),
     "max": lambda *arguments: max(_numbers(*arguments), default=0),
     "or": lambda *conditions: any(conditions),
+    "choose": lambda position, *options: options[int(position) - 1],
+    "rank": lambda value, cells: 1 + sum(other < value for other in _numbers(cells)),  # the smallest is 1
     "sum": _sum,
     "mean": _mean,
     "count": _count,

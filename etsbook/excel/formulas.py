@@ -101,6 +101,8 @@ class _Pattern:
                 return infix(expr, operator, self.show)
             case Call("round", (value,)):
                 return f"ROUND({self.show(value)},0)"
+            case Call("rank", (value, cells)):
+                return f"RANK({self.show(value)},{self.show(cells)},1)"
             case Call(function, arguments):
                 return f"{_FUNCTIONS.get(function, function.upper())}({','.join(map(self.show, arguments))})"
             case _:

@@ -1,0 +1,1 @@
+"""A Calculation as an HTML page. Nothing here knows of forecasting."""

@@ -1,0 +1,47 @@
+"""A Calculation's chart, with its numbers, as inline SVG."""
+
+from collections.abc import Collection
+
+from markupsafe import Markup
+
+from etsbook.algebra.chart import Chart
+from etsbook.algebra.values import Values
+from etsbook.history.calendar import Calendar
+from etsbook.page.axes import Ticks, count_ticks, period_ticks
+from etsbook.page.plot import Plot, Trace, draw
+
+FILLED = "Filled in for a gap"
+_MOST_SEASON_LABELS = 24
+
+
+def chart_svg(chart: Chart, values: Values, calendar: Calendar, filled: Collection[int] = ()) -> Markup:
+    """A <figure> that is safe to put in a template. The `filled` periods of the history are marked."""
+    calculation = values.calculation
+    axis = calculation.block_of[chart.lines[0].column].axis
+    assert axis is not None
+
+    def trace(column: str, label: str, role: str) -> Trace:
+        rows, offset = values.rows(column), values.offset(column)
+        return Trace(label, role, range(rows.start + offset, rows.stop + offset), values[column], column)
+
+    traces = [trace(line.column, line.label, line.role) for line in chart.lines]
+    bands = [(trace(band.lower, band.label, "band"), trace(band.upper, band.label, "band")) for band in chart.bands]
+    ends = [int(one.xs[end]) for one in traces if one.xs for end in (0, -1)] or [1]
+    first, last = min(ends), max(ends)
+    data = calculation.needs.column
+    if filled and any(line.column == data for line in chart.lines):
+        periods = sorted(filled)
+        traces.append(Trace(FILLED, "dot", periods, [values.cell(data, period) for period in periods], data))
+    if axis.kind == "season" or chart.kind == "radar":
+        ticks = _season_ticks(calendar, first, last)
+    else:
+        ticks = period_ticks(calendar, first, last) if axis.kind == "time" else count_ticks(first, last)
+    x_title = axis.title if axis.kind == "count" else ""
+    return draw(Plot(chart.title, chart.kind, traces, ticks, bands, x_title))
+
+
+def _season_ticks(calendar: Calendar, first: int, last: int) -> Ticks:
+    length = last - first + 1
+    if length > _MOST_SEASON_LABELS:
+        return count_ticks(first, last)
+    return [(position, calendar.season_label(position, length)) for position in range(first, last + 1)]

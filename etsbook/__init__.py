@@ -4,11 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from etsbook.comparing import Comparison as Comparison
+    from etsbook.comparing import compare as compare
     from etsbook.errors import DataError as DataError
     from etsbook.errors import EtsbookError as EtsbookError
     from etsbook.errors import OptionError as OptionError
     from etsbook.fitted import Fit as Fit
     from etsbook.fitting import fit as fit
+    from etsbook.portfolio.forecasting import forecast_many as forecast_many
+    from etsbook.portfolio.result import Portfolio as Portfolio
+    from etsbook.rebuilding import load as load
+    from etsbook.templating import template as template
 
 # Each name is imported on first use, so that the command starts quickly.
 _HOMES = {
@@ -17,6 +23,12 @@ _HOMES = {
     "OptionError": "errors",
     "Fit": "fitted",
     "fit": "fitting",
+    "compare": "comparing",
+    "Comparison": "comparing",
+    "template": "templating",
+    "load": "rebuilding",
+    "forecast_many": "portfolio.forecasting",
+    "Portfolio": "portfolio.result",
 }
 __all__ = list(_HOMES)
 

@@ -60,7 +60,10 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     """A CSV for a spreadsheet: text that would run as a formula gets an apostrophe, and a BOM marks UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell for cell in row]
+        [
+            f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+            for cell in row
+        ]
         for row in rows
     )
     return text.getvalue().encode("utf-8-sig")

@@ -6,13 +6,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from etsbook.algebra.values import Values
 from etsbook.errors import DataError, OptionError
-from etsbook.files import free_paths, write_whole
+from etsbook.exporting import Exportable
+from etsbook.history.calendar import Calendar
 from etsbook.history.frames import as_history, period_index
 from etsbook.history.series import History
 from etsbook.methods.assembly import calculation_for, forecaster_for
@@ -27,6 +26,8 @@ from etsbook.report import Listing, Report
 if TYPE_CHECKING:
     import pandas as pd
 
+START_INPUTS = {"level": "start_level", "trend": "start_trend", "season": "start_index"}
+
 
 def worked(method: Method, history: History, inputs: Mapping[str, Any]) -> Values:
     values = Values(calculation_for(method), {**inputs, "actual": list(history.values)})
@@ -36,7 +37,7 @@ def worked(method: Method, history: History, inputs: Mapping[str, Any]) -> Value
 
 
 @dataclass(frozen=True, repr=False)
-class Fit:
+class Fit(Exportable):
     history: History
     method: Method
     inputs: Mapping[str, Any]  # the constants, and any start values that no rule gives
@@ -77,8 +78,7 @@ class Fit:
     @property
     def start(self) -> dict[str, Any]:
         """The start values, in the form that `start=` takes."""
-        names = {"level": "start_level", "trend": "start_trend", "season": "start_index"}
-        return {key: self.values[name] for key, name in names.items() if name in self.values.calculation}
+        return {key: self.values[name] for key, name in START_INPUTS.items() if name in self.values.calculation}
 
     def _statistic(self, name: str) -> float | None:
         return self.values.number(name) if name in self.values.calculation else None
@@ -166,21 +166,31 @@ class Fit:
         if start not in ("again", "reuse"):
             raise OptionError(f"start is {start!r}, but must be 'again' or 'reuse'.")
         history = as_history(other)
+        ours, theirs = self.history.calendar, history.calendar
+        if "count" not in (ours.unit, theirs.unit) and (ours.unit, ours.season_length) != (
+            theirs.unit,
+            theirs.season_length,
+        ):
+            raise DataError(f"The fit is by {ours.unit}, but {history.name} is by {theirs.unit}. Fit it afresh.")
         method, inputs = replace(self.method, estimated=()), dict(self.inputs)
-        if start == "reuse" and method.ets:
+        if start == "reuse":
+            if method.ets is None or method.windows:
+                raise OptionError(f"{self.model} has no single set of start values to reuse. Work them out again.")
             method = replace(method, start="typed")
-            inputs |= {
-                name: self.values[name]
-                for name in ("start_level", "start_trend", "start_index")
-                if name in self.values.calculation
-            }
+            inputs |= {START_INPUTS[key]: value for key, value in self.start.items()}
         if reason := obstacle(method, history):
             raise DataError(reason)
         if method.start == "optimal":
             from etsbook.search.estimation import estimate
 
-            inputs = estimate(method, history.values, self.constants).inputs
-        return Fit(history, method, inputs).checked()
+            inputs = dict(estimate(method, history.values, self.constants).inputs)
+        elif method.start == "typed" and method.cycle > 1:
+            # Each index stays with its month where the other history starts in another.
+            shift = _seasons_between(ours, theirs, method.cycle)
+            inputs["start_index"] = [*inputs["start_index"][shift:], *inputs["start_index"][:shift]]
+        return Fit(
+            history, method, inputs, remarks=(f"The model and constants are those of {self.history.name}.",)
+        ).checked()
 
     def checked(self) -> Fit:
         """This fit, once it is known to give a forecast."""
@@ -195,31 +205,12 @@ class Fit:
             title, self.history, self.season_length, self.values, description, self._findings(), self.listings
         )
 
-    def workbook(self, spare_rows: int | None = None) -> bytes:
-        from etsbook.excel.workbook import workbook_bytes
 
-        return workbook_bytes(self.report(), spare_rows)
-
-    def page(self, spare_rows: int | None = None) -> str:
-        """`spare_rows` is that of the workbook whose formulas the page quotes."""
-        from etsbook.page.document import page_html
-
-        return page_html(self.report(), spare_rows)
-
-    def to_excel(self, path: str | PathLike[str], *, spare_rows: int | None = None, force: bool = False) -> Path:
-        """Write the workbook and return its path: the next free name if `path` exists, unless `force`."""
-        return _save(Path(path), self.workbook(spare_rows), force)
-
-    def to_html(self, path: str | PathLike[str], *, force: bool = False) -> Path:
-        """Write the page and return its path: the next free name if `path` exists, unless `force`."""
-        return _save(Path(path), self.page().encode(), force)
-
-    def _repr_html_(self) -> str:
-        from etsbook.page.document import notebook_html
-
-        return notebook_html(self.report())
-
-
-def _save(path: Path, content: bytes, force: bool) -> Path:
-    (free,) = free_paths(path.parent, path.stem, [path.suffix], force=force)
-    return write_whole(free, content)
+def _seasons_between(earlier: Calendar, later: Calendar, length: int) -> int:
+    if earlier.unit == later.unit == "week":
+        weeks = (later.first - earlier.first).days / 7  # type: ignore[operator, union-attr]
+        return round(weeks % (365.25 / 7) / earlier.step) % length
+    if not (earlier.names_seasons(length) and later.names_seasons(length)):
+        return 0
+    labels = [earlier.season_label(position, length) for position in range(1, length + 1)]
+    return labels.index(label) if (label := later.season_label(1, length)) in labels else 0

@@ -4,6 +4,14 @@ MAX_PERIODS = 50_000
 MAX_SEASON_LENGTH = 366
 MAX_HORIZON = 1_000
 MAX_SPARE_ROWS = 10_000
+MAX_WINDOWS = 6
+MAX_COMPARED = 20
+MAX_ORIGINS = 100
 MAX_UNPACKED_BYTES = 500_000_000
+MAX_CELLS = 50_000_000
+MAX_SERIES = 100_000
 # Squared errors, and variances built on them, must stay within a float.
 MAX_MAGNITUDE = 1e30
+MIN_PERIODS_TO_ESTIMATE = 3
+# Periods times the square of the season length: the cost of one move of a search for optimal start values.
+MAX_OPTIMAL_START_WORK = 250_000_000

@@ -34,6 +34,7 @@ class Options:
     multiplicative_trend: bool = False
     index_years: int | None = None
     smooth_years: int | None = None
+    windows: Sequence[Sequence[int]] = ()
     recent: int | None = None
     window: int | None = None
 
@@ -56,6 +57,13 @@ class Options:
             self._count(name, 0, limits.MAX_HORIZON)
         for name in ("index_years", "smooth_years", "window"):
             self._count(name, 1, limits.MAX_PERIODS)
+        for pair in self.windows:
+            if len(pair) != 2 or not all(isinstance(years, Integral) and int(years) >= 1 for years in pair):
+                raise OptionError(
+                    f"The window {pair!r} must be two whole numbers: index years and smoothed years, as 3:2."
+                )
+        if len(self.windows) > limits.MAX_WINDOWS:
+            raise OptionError(f"{len(self.windows)} windows were asked for; the limit is {limits.MAX_WINDOWS}.")
         for level in self.levels:
             if not isinstance(level, Real) or not 1 <= float(level) <= 99.99:
                 raise OptionError(f"The interval level {level!r} must be a percentage from 1 to 99.99, such as 95.")

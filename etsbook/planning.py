@@ -38,6 +38,7 @@ def base_method(options: Options, history: History) -> Method:
         objective=options.objective or preset.objective,
         index_years=options.index_years or min(2, whole_years),
         smooth_years=options.smooth_years or 1,
+        windows=tuple((int(index), int(smooth)) for index, smooth in options.windows),
         window=options.window or (m if m > 1 else 3),
     )
     most = replace(base, model="ANN").smoothed_periods
@@ -78,7 +79,7 @@ def plan(options: Options, history: History) -> list[Method]:
         methods = [next((method for method in fallbacks if obstacle(method, history) is None), methods[0])]
     if len(offered) == 1 or len(codes) > 1:
         unused = {"criterion": options.criterion, "multiplicative_trend": options.multiplicative_trend}
-        for name in (name for name, value in unused.items() if value and options.model != "blend"):
+        for name in (name for name, value in unused.items() if value):
             raise OptionError(f"{name} guides the choice of a model, and {methods[0].model} leaves none. Leave it out.")
     return methods
 
@@ -100,6 +101,10 @@ def _clash(method: Method, options: Options) -> str | None:
         return "Index years apply only to a seasonal model with the jde convention or the ratio-of-sums start."
     if options.smooth_years and not method.smoothed_periods:
         return "Smooth years apply only to smoothing with the jde convention."
+    if options.windows and not (method.smoothed_periods and method.cycle > 1 and method.start == preset.start):
+        return "Windows apply only to a seasonal model with the jde convention and its own start values."
+    if method.model in COMBINATIONS and (preset.skips != "none" or method.start in ("typed", "optimal")):
+        return f"{name} needs start values by rule and smoothing from period 1. Leave out the start or convention."
     if method.season_length == 1 and (method.model == "snaive" or (model and model.season)):
         return f"{name} has a season, but the season length is 1. Give a season length, such as 12 for months."
     if model is None:

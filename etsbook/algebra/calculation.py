@@ -199,6 +199,12 @@ class Calculation:
         assert len(listed) == len(self.block_of), "two quantities share a name"
         return {quantity.name: quantity for quantity in listed}
 
+    @property
+    def typed(self) -> list[Quantity]:
+        """The inputs other than the data that a user may change."""
+        inputs = (one for one in self.quantities.values() if one.expr is None and one.source != "simulated")
+        return [one for one in inputs if one.name != self.needs.column]
+
     def __getitem__(self, name: str) -> Quantity:
         return self.quantities[name]
 

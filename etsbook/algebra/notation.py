@@ -6,7 +6,13 @@ from etsbook.algebra.calculation import Calculation
 from etsbook.algebra.expression import Binary, Call, Cell, Edge, Expr, Name, Number, Pick, Range, Row, infix
 
 _SIGNS = {"-": " − ", "*": " × ", "^": "^", "<=": " ≤ "}
-_WORDS = {"sqrt": "√", "sumsq": "sum of squares", "sumproduct": "sum of products", "normal_quantile": "Φ⁻¹"}
+_WORDS = {
+    "sqrt": "√",
+    "sumsq": "sum of squares",
+    "sumproduct": "sum of products",
+    "normal_quantile": "normal quantile",
+    "t_critical": "Student's t",
+}
 
 
 def symbol(calculation: Calculation, name: str, row: str = "") -> str:
@@ -47,6 +53,8 @@ def text(calculation: Calculation, expr: Expr, letter: str = "t") -> str:
         case Range(name, first, last):
             ends = [row_text(letter, edge) if edge else "" for edge in (first, last)]
             return symbol(calculation, name, "…".join(ends) if first or last else "")
+        case Binary("^", Name() | Cell() as base, Number(2)):
+            return show(base) + "²"
         case Binary(operator):
             return infix(expr, _SIGNS.get(operator, f" {operator} "), show)
         case Call("abs", (value,)):

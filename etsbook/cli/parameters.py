@@ -65,6 +65,9 @@ Levels = Annotated[str | None, method_option("Interval levels, such as 80,95 (th
 Objective = Annotated[str | None, method_option("What to fit by: likelihood, mse, mad or mape.", metavar="NAME")]
 IndexYears = Annotated[int | None, method_option("With jde: years that feed the indices (default 2).")]
 SmoothYears = Annotated[int | None, method_option("With jde: years that are smoothed (default 1).")]
+Windows = Annotated[
+    str | None, method_option("With jde: other index:smooth years to show side by side, as 3:1,3:2.", metavar="LIST")
+]
 Recent = Annotated[int | None, method_option("Also show MAD and POA over the last N periods (jde: 5).", metavar="N")]
 Window = Annotated[int | None, method_option("Periods in a moving average; by default a season, or 3.")]
 

@@ -43,6 +43,7 @@ def progress_bar(title: str, total: int) -> Iterator[Callable[[int], None]]:
     from rich.progress import Progress
 
     console = _console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    # No refreshing thread, since workers may be forked meanwhile.
+    with Progress(console=console, transient=True, auto_refresh=False, disable=not console.is_terminal) as bar:
         task = bar.add_task(title, total=total)
-        yield lambda finished: bar.advance(task, finished)
+        yield lambda finished: bar.update(task, advance=finished, refresh=True)

@@ -1,7 +1,7 @@
 """The About sheet: notes, every equation, the record that tells what is stale, and the description."""
 
 from etsbook.algebra import notation
-from etsbook.excel.book import Worksheet
+from etsbook.excel.book import Worksheet, marked_width
 from etsbook.excel.description import DESCRIPTION, encode
 from etsbook.excel.formulas import ACTUALS, literal
 from etsbook.excel.layout import Place
@@ -9,7 +9,7 @@ from etsbook.excel.stages import StageWriter
 
 ABOUT = "About"
 _FIRST_FINDING_ROW = 3
-_WIDTHS = (18, 30, 62, 62)
+_WIDTHS = (18, 30, 66, 66)
 _GUIDE = (
     "Yellow cells are typed; every other number is a formula. Follow the sheets from left to right.",
     "An error is the actual less the forecast. beta is the textbook's β*; R prints alpha × beta.",
@@ -39,7 +39,8 @@ def write_about(writer: StageWriter) -> None:
         row += bool(sentences)
     row = _record(writer, sheet, _equations(writer, sheet, row) + 1) + 1
     sheet.write_string(row, 0, "Description", book.format("heading", "wrap"))
-    text = encode(report.description, writer.dates.calendar, layout.periods, layout.spare_rows)
+    own = {"name": report.history.name[:200], "typed": [one.name for one in writer.calculation.typed]}
+    text = encode(report.description | own, writer.dates.calendar, layout.periods, layout.spare_rows)
     sheet.merge_range(row, 1, row, 3, text, book.format("muted", "wrap"))
     sheet.set_row(row, min(400, 15 * (2 + len(text) // 150)))
     book.define(DESCRIPTION, Place(ABOUT, 1, row))
@@ -51,8 +52,12 @@ def _equations(writer: StageWriter, sheet: Worksheet, row: int) -> int:
     for stage in calculation.stages:
         for one in (one for block in stage.blocks for one in block.quantities if one.about and not one.term):
             row += 1
+            equation = notation.equation(calculation, one.name)
+            sheet.set_row(
+                row, 17 * (1 + int(max(len(one.about) / 70, marked_width(equation) / 64, len(one.title) / 30)))
+            )
             sheet.write_row(row, 0, (stage.title, one.title), book.format("wrap"))
-            book.write_marked(sheet, row, 2, notation.equation(calculation, one.name), "serif", "wrap")
+            book.write_marked(sheet, row, 2, equation, "serif", "wrap")
             sheet.write_string(row, 3, one.about, book.format("muted", "wrap"))
     return row + 1
 
@@ -69,11 +74,10 @@ def _record(writer: StageWriter, sheet: Worksheet, top: int) -> int:
         ("Total of t × actual", f"SUMPRODUCT({numbers.fixed()},{ACTUALS})", sum(weighted), sum(map(abs, weighted))),
     ]
     of_data = len(entries)
-    for name, one in writer.calculation.quantities.items():
-        if one.expr is None and one.source != "simulated" and name != writer.calculation.needs.column:
-            cells = values[name] if one.span else [values[name]]
-            total = sum(value * value for value in cells)
-            entries.append((f"{one.title}, squared", f"SUMSQ({layout.places[name].fixed()})", total, total))
+    for one in writer.calculation.typed:
+        place = layout.places[one.name]
+        total = sum(value * value for value in (values[one.name] if one.span else [values[one.name]]))
+        entries.append((f"{place.sheet}: {one.title}", f"SUMSQ({place.fixed()})", total, total))
     sheet.write_string(top, 0, "Changes", book.format("heading"))
     sheet.write_row(top, 1, ("Input", "As when made?"), book.format("header"))
     same, look = Place(ABOUT, 2, top), book.format("left", number='"yes";;"no"')

@@ -12,7 +12,7 @@ from etsbook.algebra.calculation import Style
 from etsbook.algebra.decimals import decimals
 from etsbook.algebra.notation import plain
 from etsbook.excel.layout import Place
-from etsbook.palette import ALERT, GOOD, INK, MUTED, PANEL, RULE
+from etsbook.palette import ALERT, GOOD, INK, MUTED, PANEL, ROLES, RULE
 
 Worksheet = Any
 Format = Any
@@ -31,6 +31,9 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "right": {"align": "right"},
     "left": {"align": "left"},
     "indent": {"align": "left", "indent": 1},
+    "shrink": {"shrink": True},
+    "top": {"valign": "top"},
+    "link": {"font_color": ROLES["fitted"], "underline": 1},
     "wrap": {"text_wrap": True, "valign": "top"},
     "good": {"font_color": GOOD},
     "alert": {"font_color": ALERT, "bold": True},
@@ -47,10 +50,15 @@ def pixels(width: float) -> int:
 
 
 class Book:
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, *, streaming: bool = False) -> None:
+        """A streaming book keeps little in memory, but its rows must be written in order."""
         self._buffer = io.BytesIO()
         # Users' text must stay text, whatever it looks like.
-        options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+        options = {
+            "constant_memory" if streaming else "in_memory": True,
+            "strings_to_formulas": False,
+            "strings_to_urls": False,
+        }
         self.workbook = xlsxwriter.Workbook(self._buffer, options)
         printable = "".join(filter(str.isprintable, title))[:200]
         # A fixed date keeps the bytes the same for the same input.
@@ -104,7 +112,8 @@ def number_format(style: Style, size: float) -> str:
     places = decimals(style, size)
     if style == "square" and not 1e-4 < size < 1e7:
         return "0.0000E+00"
-    return "0" if style == "count" else "#,##0" + ("." + "0" * places if places else "")
+    digits = "0" if style == "count" else "#,##0" + ("." + "0" * places if places else "")
+    return digits + '"%"' if style == "percent" else digits
 
 
 def marked_width(marked: str) -> float:

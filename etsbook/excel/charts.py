@@ -3,20 +3,21 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import cycle, pairwise
+from math import ceil
 from typing import Any
 
 from etsbook import palette
 from etsbook.algebra.chart import Band, Chart, Line
+from etsbook.algebra.expression import Name
 from etsbook.excel.book import Worksheet
 from etsbook.excel.dates import Dates
-from etsbook.excel.layout import Place, sheet_prefix
-from etsbook.excel.stages import CHART_HEIGHT, CHART_WIDTH, StageWriter
+from etsbook.excel.layout import Place, has_labels, sheet_prefix
+from etsbook.excel.stages import Corner, StageWriter, chart_size
 from etsbook.history.calendar import Calendar
 
 HELPER = "Chart data"
 _MISSING = "#N/A"  # Excel would plot "" as zero.
 _FONT = {"size": 9, "color": palette.MUTED}
-_ROWS_PER_CHART = CHART_HEIGHT // 20 + 1
 
 
 class ChartWriter:
@@ -25,7 +26,9 @@ class ChartWriter:
     def __init__(self, writer: StageWriter) -> None:
         self._writer, self._layout, self._values = writer, writer.layout, writer.values
         self._calculation = writer.calculation
-        self._ahead = len(self._layout.places[self._calculation.summary.columns[0]].rows)
+        self._ahead = (
+            max(self._last_period(line.column) for line in self._calculation.summary.chart.lines) - self._layout.periods
+        )
         self._rows = range(1, self._layout.capacity + self._ahead + 1)
         self._periods = [min(row, self._layout.periods + self._ahead) for row in self._rows]
         self._sheet_rows = range(5, 5 + len(self._rows))
@@ -35,8 +38,11 @@ class ChartWriter:
         self._add("period", "Period number", [f"=MIN({row},{last})" for row in self._rows], self._periods)
         dates = Dates(Calendar()) if writer.dates.calendar.unit == "hour" else writer.dates
         pattern = "=A{0}" if dates is not writer.dates else "=" + dates.date_formula("A{0}")
-        self._date_format = dates.date_format
+        self._dates = dates
         self._x = self._add("date", "Period", self._down(pattern), map(dates.date, self._periods))
+
+    def _last_period(self, name: str) -> int:
+        return self._values.rows(name).stop - 1 + self._values.offset(name)
 
     def _down(self, pattern: str) -> list[str]:
         return list(map(pattern.format, self._sheet_rows))
@@ -92,14 +98,14 @@ class ChartWriter:
             )
             yield self._add(object(), "Band height", texts, heights), min(at, len(edges) - at)
 
-    def _series(self, line: Line, colour: str) -> dict[str, Any]:
+    def _series(self, line: Line, colour: str, over_time: bool) -> dict[str, Any]:
         table = self._layout.table_of[line.column]
         assert table.block.axis is not None
-        if table.block.axis.kind == "time":
+        if over_time:
             values, labels = self._over_time(line.column), self._x
         else:
             values = self._layout.places[line.column]
-            labels = replace(values, column=table.numbers.column + (table.block.axis.kind == "season"))
+            labels = replace(values, column=table.numbers.column + has_labels(table.block.axis))
         stroke = {"color": colour, "width": {"forecast": 2.25, "limit": 0.75}.get(line.role, 1.25)}
         series: dict[str, Any] = {
             "name": line.label,
@@ -112,12 +118,15 @@ class ChartWriter:
 
     def _native(self, chart: Chart) -> Any:
         new = self._writer.book.workbook.add_chart
-        over_time = self._calculation.block_of[chart.lines[0].column].axis.kind == "time"  # type: ignore[union-attr]
+        # Columns of a fixed length on one axis are drawn straight from their table.
+        blocks = [self._calculation.block_of[line.column] for line in chart.lines]
+        growing = any(block.span and isinstance(block.span.last, Name) for block in blocks)
+        over_time = growing or len({block.axis for block in blocks}) > 1
         others = cycle(palette.OTHERS)
         lines, bars, unlisted = new({"type": "radar" if chart.kind == "radar" else "line"}), [], []
         for line in chart.lines:
             colour = palette.ROLES.get(line.role) or next(others)
-            series = self._series(line, colour)
+            series = self._series(line, colour, over_time)
             if chart.kind == "bar" and line.role != "limit":
                 bars.append(series | {"line": {"none": True}, "fill": {"color": colour}, "gap": 60})
             else:
@@ -147,14 +156,26 @@ class ChartWriter:
         self._dress(native, chart, over_time, unlisted)
         return native
 
+    def _ticks(self) -> dict[str, Any]:
+        """About eight labels, at whole years or weeks, with room for the history to grow."""
+        calendar = self._dates.calendar
+        last = min(len(self._rows), 2 * (self._layout.periods + self._ahead))
+        length = self._dates.date(last) - self._dates.date(1)
+        if calendar.unit in ("month", "quarter"):
+            return {"major_unit": ceil(length / 365 / 8), "major_unit_type": "years"}
+        whole = 7 if calendar.unit in ("week", "day") else 1
+        return {"major_unit": max(1, ceil(length / whole / 7)) * whole, "major_unit_type": "days"}
+
     def _dress(self, native: Any, chart: Chart, over_time: bool, unlisted: list[int]) -> None:
         native.set_title({"name": chart.title, "name_font": {"size": 12, "color": palette.INK}})
         x_axis: dict[str, Any] = {"num_font": _FONT, "line": {"color": palette.RULE}, "label_position": "low"}
         axis = self._calculation.block_of[chart.lines[0].column].axis
         if over_time:
-            x_axis |= {"date_axis": True, "num_format": self._date_format}
+            x_axis |= {"date_axis": True, "num_format": self._dates.date_format} | self._ticks()
         elif chart.kind == "radar":
             x_axis = {"num_font": _FONT}
+        elif axis and axis.kind == "time":
+            x_axis |= {"text_axis": True, "num_format": self._writer.dates.date_format}
         elif axis:
             x_axis |= {"name": axis.title, "name_font": _FONT | {"bold": False}}
         native.set_x_axis(x_axis)
@@ -164,14 +185,16 @@ class ChartWriter:
             native.set_legend({"position": "bottom", "font": _FONT, "delete_series": unlisted})
         else:
             native.set_legend({"none": True})
+        native.show_blanks_as("span")  # LibreOffice otherwise draws a missing point at zero.
         native.set_chartarea({"border": {"color": palette.RULE}})
-        native.set_size({"width": CHART_WIDTH, "height": CHART_HEIGHT})
+        native.set_size(dict(zip(("width", "height"), chart_size(chart), strict=True)))
 
-    def draw(self, sheet: Worksheet, corner: tuple[int, int], charts: Iterable[Chart]) -> None:
-        for at, chart in enumerate(charts):
-            sheet.insert_chart(
-                corner[0] + at * _ROWS_PER_CHART, corner[1], self._native(chart), {"description": chart.title}
-            )
+    def draw(self, sheet: Worksheet, corner: Corner, charts: Iterable[Chart]) -> None:
+        moved = 0
+        for chart in charts:
+            options = {"description": chart.title, "x_offset" if corner.across else "y_offset": moved}
+            sheet.insert_chart(corner.row, corner.column, self._native(chart), options)
+            moved += chart_size(chart)[not corner.across] + 20
 
     def write_helper(self) -> None:
         book = self._writer.book
@@ -182,7 +205,7 @@ class ChartWriter:
         for key, (place, title, texts, stored) in self._columns.items():
             sheet.write_string(3, place.column, title, book.format("header", "right"))
             self._writer.fill(
-                sheet, place, texts, stored, book.format(number=self._date_format if key == "date" else "")
+                sheet, place, texts, stored, book.format(number=self._dates.date_format if key == "date" else "")
             )
         # It is there for the charts, not for readers or the printer.
         sheet.hide()

@@ -3,13 +3,12 @@
 from dataclasses import dataclass, replace
 
 from etsbook.excel.book import Worksheet
-from etsbook.excel.dates import FIRST_PERIOD
+from etsbook.excel.dates import FIRST_DATE, FIRST_PERIOD
 from etsbook.excel.formulas import ACTUALS, literal
-from etsbook.excel.layout import FIRST_ROW, Layout, Place
+from etsbook.excel.layout import FILLED_NOTE, FIRST_ROW, Layout, Place
 from etsbook.excel.stages import StageWriter
 
 OK = "OK"
-FIRST_DATE = "first_date"
 _ROWS_WATCHED_BELOW = 2000
 _GAP, _TEXT, _NOT_POSITIVE, _WRONG_DATE = "gap", "text", "not above 0", "wrong date"
 
@@ -62,7 +61,7 @@ def write_data_extras(writer: StageWriter, sheet: Worksheet) -> None:
     texts = [pattern.format(data.origin + row + 1) for row in data.rows]
     writer.fill(sheet, verdicts, texts, (), book.format("alert", "indent"))
 
-    note, periods = ("sample", range(1, layout.periods + 1)) if writer.report.sample else ("filled gap", history.filled)
+    note, periods = ("sample", range(1, layout.periods + 1)) if writer.report.sample else (FILLED_NOTE, history.filled)
     for period in sorted(periods):
         formula = f'=IF({_still(writer, period, data.cell(period))},"{note}","")'
         sheet.write_formula(data.origin + period, data.column + 2, formula, book.format("alert", "indent"), note)
@@ -131,13 +130,7 @@ def input_checks(writer: StageWriter) -> list[Check]:
 
 def _typed_check(layout: Layout) -> list[Check]:
     tests, message = [], '""'
-    for quantity in reversed(layout.calculation.quantities.values()):
-        if (
-            quantity.expr is not None
-            or quantity.source == "simulated"
-            or quantity.name == layout.calculation.needs.column
-        ):
-            continue
+    for quantity in reversed(layout.calculation.typed):
         place, wanted = layout.places[quantity.name], "a number"
         cells = place.fixed() if quantity.span else layout.scalar(quantity.name)
         test = f"COUNT({cells})={len(place.rows)}"

@@ -6,15 +6,15 @@ from functools import cache
 
 from etsbook.history.calendar import MONTHS, WEEKDAYS, Calendar
 
-FIRST_PERIOD = "first_period"
+FIRST_DATE, FIRST_PERIOD = "first_date", "first_period"  # as typed, and as formulas use it
 _EPOCH = datetime(1899, 12, 30)
 _FORMATS = {"month": "mmm yyyy", "quarter": "mmm yyyy", "hour": "yyyy-mm-dd hh:mm", "count": "0", "year": "0"}
 # How far a pasted date may lie from the expected one: a month's last day stands for the month.
 _SLACK = {"month": 15, "quarter": 15, "week": 3, "hour": 0.02}
 
 
-def serial(moment: int | datetime) -> float:
-    return moment if isinstance(moment, int) else (moment - _EPOCH) / timedelta(days=1)
+def serial(moment: float | datetime) -> float:
+    return (moment - _EPOCH) / timedelta(days=1) if isinstance(moment, datetime) else moment
 
 
 def starting_at(calendar: Calendar, first: float | datetime) -> Calendar:

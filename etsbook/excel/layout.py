@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from etsbook import limits
-from etsbook.algebra.calculation import Block, Calculation, Span, Stage
+from etsbook.algebra.calculation import Axis, Block, Calculation, Span, Stage
 from etsbook.algebra.expression import Cell, Name, names_in
 from etsbook.algebra.operands import Operand, operands
 from etsbook.algebra.values import Values
 from etsbook.errors import OptionError
 
 SUMMARY = "Summary"
+FILLED_NOTE = "filled gap"
 # Rows count from 0 here, as XlsxWriter's do.
 BLOCK_TITLE_ROW, HEADING_ROW, SYMBOL_ROW, FIRST_ROW = 4, 5, 6, 7
 FIRST_CONSTANT_ROW = 6
@@ -25,6 +26,10 @@ def spare_rows_for(season_length: int, asked: int | None) -> int:
     if not 0 <= asked <= limits.MAX_SPARE_ROWS:
         raise OptionError(f"Spare rows is {asked}, but must be from 0 to {limits.MAX_SPARE_ROWS:,}.")
     return asked
+
+
+def has_labels(axis: Axis) -> bool:
+    return axis.kind != "count" or bool(axis.labels)
 
 
 def column_letters(column: int) -> str:
@@ -68,7 +73,7 @@ class Place:
 @dataclass
 class Table:
     block: Block
-    numbers: Place  # the column of row numbers; a column of labels follows unless the axis only counts
+    numbers: Place  # the column of row numbers; a column of labels follows if the axis has them
     operands: dict[Cell, tuple[Operand, Place]] = field(default_factory=dict)
     right: int = 0  # its last column
 
@@ -127,7 +132,9 @@ class Layout:
 
     def _place_stage(self, stage: Stage) -> Sheet:
         sheet = Sheet(stage, lists=[block for block in stage.blocks if block.axis is None])
-        for block in stage.blocks:
+        # Counts of rows are mere scaffolding, so they go last.
+        minor = all(one.style == "count" for block in sheet.lists for one in block.quantities)
+        for block in sorted(stage.blocks, key=lambda block: minor and block.axis is None):
             if block.axis:
                 sheet.tables.append(self._place_table(stage.title, block, sheet.width))
                 sheet.width = sheet.tables[-1].right + 2
@@ -145,9 +152,7 @@ class Layout:
     def _place_table(self, sheet: str, block: Block, left: int) -> Table:
         assert block.axis is not None and block.span is not None
         rows = self._rows(block.span, min(column.first_row for column in block.quantities))
-        table = Table(
-            block, Place(sheet, left, FIRST_ROW - rows.start, rows), right=left + (block.axis.kind != "count")
-        )
+        table = Table(block, Place(sheet, left, FIRST_ROW - rows.start, rows), right=left + has_labels(block.axis))
 
         def next_column(span: Span, first: int) -> Place:
             table.right += 1

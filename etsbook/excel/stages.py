@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
+from typing import NamedTuple
 
 from etsbook.algebra import notation
 from etsbook.algebra.calculation import Quantity, Style
+from etsbook.algebra.chart import Chart
 from etsbook.algebra.decimals import decimals, typical_size
 from etsbook.algebra.expression import Cell
 from etsbook.excel.book import Book, Format, Worksheet, break_pages, marked_width, number_format, pixels
@@ -20,12 +22,26 @@ from etsbook.excel.layout import (
     Place,
     Sheet,
     Table,
+    has_labels,
 )
 from etsbook.report import Report
 
-CHART_WIDTH, CHART_HEIGHT = 640, 320
+CHART_WIDTH, CHART_HEIGHT = 680, 340
 _GAP = 2.5
+_SHORT_TABLE = 13  # rows, below which a chart is still on the first screen
 _STALE_START = "These start values were searched for on another history or other constants. Refit with etsbook."
+
+
+class Corner(NamedTuple):
+    """Where a sheet's charts begin, and whether they run across or down from there."""
+
+    row: int
+    column: int
+    across: bool = False
+
+
+def chart_size(chart: Chart) -> tuple[int, int]:
+    return (460, 440) if chart.kind == "radar" else (CHART_WIDTH, CHART_HEIGHT)
 
 
 class StageWriter:
@@ -46,8 +62,7 @@ class StageWriter:
         largest = max(map(abs, filter(None, numbers)), default=0)
         return max(11, len(f"{100 * largest:,.{decimals(style, self.size)}f}") + 2)
 
-    def write(self, plan: Sheet) -> tuple[Worksheet, tuple[int, int]]:
-        """Returns the sheet, and the cell where its charts begin."""
+    def write(self, plan: Sheet) -> tuple[Worksheet, Corner]:
         stage = plan.stage
         sheet = self.book.sheet(stage.title, about=stage.about)
         self._widths = {}
@@ -61,21 +76,25 @@ class StageWriter:
             )
         for table in plan.tables:
             self._table(sheet, table)
-        corner = (FIRST_ROW, plan.width)
+        corner, below = Corner(FIRST_ROW, plan.width), 0
         if plan.lists:
             below = self._list(sheet, plan) + 2
             if stage.charts and plan.list_column == 0 and self._pixels(0, SCALAR_COLUMNS) > CHART_WIDTH - 80:
                 self._widths[2] += max(0, CHART_WIDTH + 10 - self._pixels(0, SCALAR_COLUMNS)) / 7
-                corner = (below, 0)
+                corner = Corner(below, 0)
+        longest = max((len(table.numbers.rows) for table in plan.tables), default=0)
+        if corner.column and longest <= _SHORT_TABLE:
+            corner = Corner(max(below, FIRST_ROW + longest + 1), 0, across=True)
         for column in range(plan.width):
             sheet.set_column(column, column, self._widths.get(column, _GAP))
+        sheet.set_row(BLOCK_TITLE_ROW, 24)
         sheet.set_row(HEADING_ROW, 32)
         sheet.set_row(SYMBOL_ROW, 19)
         sheet.freeze_panes(FIRST_ROW, 0)
         sheet.repeat_rows(BLOCK_TITLE_ROW, SYMBOL_ROW)
         lefts = sorted({0, plan.list_column, *(table.numbers.column for table in plan.tables)})
         groups = [(left, self._pixels(left, stop)) for left, stop in zip(lefts, [*lefts[1:], plan.width], strict=True)]
-        break_pages(sheet, groups + [(plan.width, CHART_WIDTH + 70)] * bool(stage.charts and corner[1]))
+        break_pages(sheet, groups + [(plan.width, CHART_WIDTH + 70)] * bool(stage.charts and corner.column))
         return sheet, corner
 
     def _pixels(self, first: int, stop: int) -> int:
@@ -88,7 +107,9 @@ class StageWriter:
         self.book.write_marked(sheet, SYMBOL_ROW, column, symbol, "symbol", side)
         words = title.split()
         two_lines = min(max(len(" ".join(words[:at])), len(" ".join(words[at:]))) for at in range(len(words) + 1))
-        self._widths[column] = max(width, two_lines + 2, marked_width(symbol) + 2)
+        width = max(width, two_lines + 3, marked_width(symbol) + 2)
+        # A title that only just fits on one line would touch its neighbour.
+        self._widths[column] = len(title) + 2 if 0 <= width + 1 - len(title) < 3 else width
 
     def fill(
         self, sheet: Worksheet, place: Place, texts: Sequence[str], stored: Iterable[object], look: Format
@@ -103,11 +124,14 @@ class StageWriter:
         axis, numbers = table.block.axis, table.numbers
         assert axis is not None
         sheet.write_string(BLOCK_TITLE_ROW, numbers.column, table.block.title, self.book.format("heading"))
-        self._heading(sheet, numbers.column, axis.title if axis.kind == "count" else "", axis.symbol, 6)
+        self._heading(sheet, numbers.column, "" if has_labels(axis) else axis.title, axis.symbol, 6)
         muted = self.book.format("muted", "right")
         for row in numbers.rows:
             sheet.write_number(numbers.origin + row, numbers.column, row, muted)
-        if axis.kind != "count":
+        if axis.labels:
+            self._heading(sheet, numbers.column + 1, axis.title, "", max(map(len, axis.labels)) + 2, "indent")
+            sheet.write_column(numbers.origin + 1, numbers.column + 1, axis.labels, self.book.format("indent"))
+        elif has_labels(axis):
             self._labels(sheet, table)
         for cell, (operand, place) in table.operands.items():
             source = self.calculation[cell.name]
@@ -167,7 +191,7 @@ class StageWriter:
         stored = self.values[quantity.name] if quantity.span else [self.values[quantity.name]]
         if quantity.expr is not None:
             headline = any(quantity.name in stage.headline for stage in self.calculation.stages)
-            look = self.number(quantity.style, *["result"] * headline)
+            look = self.number(quantity.style, *["result"] * headline, *["shrink"] * (quantity.span is None))
             self.fill(sheet, place, formulas(self.layout, quantity.name), stored, look)
         elif quantity.source == "simulated":
             texts = [f'=IF(inputs_as_made=1,{literal("" if value is None else value)},"")' for value in stored]
@@ -202,9 +226,11 @@ class StageWriter:
             self.column(sheet, scalar)
             self.book.write_marked(sheet, row, left + 2, sentence, "muted", "indent")
         # A reason stands in for an undefined value, now or after a paste.
-        reasons = [0.85 * len(one.unless.reason) for one in scalars if one.unless]
+        reasons = [min(20, len(one.unless.reason)) for one in scalars if one.unless]
         numbers = [self.width_for(one.style, [self.values.number(one.name)]) for one in scalars]
         self._heading(sheet, left, "Quantity", "", max(len(one.title) for one in scalars) + 1, "bold")
         self._heading(sheet, left + 1, "Value", "", max(numbers + reasons))
-        self._heading(sheet, left + 2, "What it is", "", 0.88 * max(map(marked_width, sentences)) + 3, "indent")
+        self._heading(
+            sheet, left + 2, "What it is", "", max(14, 0.88 * max(map(marked_width, sentences)) + 3), "indent"
+        )
         return row

@@ -8,11 +8,11 @@ from etsbook.excel.charts import ChartWriter
 from etsbook.excel.checks import OK, input_checks, result_check
 from etsbook.excel.formulas import FORECASTS, literal
 from etsbook.excel.layout import FIRST_CONSTANT_ROW, SUMMARY, Place
-from etsbook.excel.stages import CHART_HEIGHT, StageWriter
+from etsbook.excel.stages import CHART_HEIGHT, Corner, StageWriter
 
 _ALL_PASS = "All checks pass."
 _SAMPLE = "SAMPLE DATA, made up. Clear the yellow column on the Data sheet and paste your own history there."
-_TEXT_WIDTH = 74
+_TEXT_WIDTH = 77
 
 
 class SummaryWriter:
@@ -25,14 +25,14 @@ class SummaryWriter:
 
     def write(self) -> None:
         sheet, right = self._sheet, self._right
-        width = max(13, *(self._writer.width_for("amount", self._values[name]) for name in self._summary.columns))
+        width = max(14, *(self._writer.width_for("amount", self._values[name]) for name in self._summary.columns))
         sheet.set_column(0, 0, 17)
         sheet.set_column(1, right - 2, width)
         sheet.set_column(right - 1, right - 1, 2.5)
         sheet.set_column(right, right, 19)
         sheet.set_column(right + 1, right + 1, _TEXT_WIDTH)
-        self._forecast(max(self._constants(), self._measures()) + 1)
-        self._charts.draw(sheet, (FIRST_CONSTANT_ROW - 1, right), [self._summary.chart])
+        self._answer(max(self._constants(), self._measures()) + 1 if self._summary.scalars else FIRST_CONSTANT_ROW - 1)
+        self._charts.draw(sheet, Corner(FIRST_CONSTANT_ROW - 1, right), [self._summary.chart])
         row = self._checks(FIRST_CONSTANT_ROW + CHART_HEIGHT // 20)
         self._solver(self._findings(row + 1) + 1)
         self._staleness()
@@ -43,9 +43,11 @@ class SummaryWriter:
     def _shown(self, row: int, column: int, name: str) -> None:
         """A scalar's title, and its value while the checks pass."""
         quantity = self._calculation[name]
-        self._sheet.write_string(row, 0 if column == 1 else column - 2, quantity.title)
+        self._sheet.write_string(row, column - 1, quantity.title)
         formula = f'=IF(all_ok=1,{self._layout.places[name].address()},"")'
-        self._sheet.write_formula(row, column, formula, self._writer.number(quantity.style), self._values[name])
+        self._sheet.write_formula(
+            row, column, formula, self._writer.number(quantity.style, "shrink"), self._values[name]
+        )
 
     def _constants(self) -> int:
         row, constants = FIRST_CONSTANT_ROW, self._calculation.constants.quantities
@@ -62,37 +64,44 @@ class SummaryWriter:
         return row
 
     def _measures(self) -> int:
-        column = 5 if self._calculation.constants.quantities else 2
-        self._heading(FIRST_CONSTANT_ROW - 1, column - 2, "Accuracy")
+        column = 4 if self._calculation.constants.quantities else 1
+        self._heading(FIRST_CONSTANT_ROW - 1, column - 1, "Accuracy")
         for row, name in enumerate(self._summary.scalars, FIRST_CONSTANT_ROW):
             self._shown(row, column, name)
         return FIRST_CONSTANT_ROW + len(self._summary.scalars)
 
-    def _forecast(self, top: int) -> None:
-        writer, sheet, header = self._writer, self._sheet, self._book.format("header", "right")
+    def _answer(self, top: int) -> None:
+        """The forecast by period, or the ranking by model."""
+        writer, sheet, book = self._writer, self._sheet, self._book
         answer = self._summary.columns[0]
-        self._heading(top, 0, self._calculation[answer].title)
-        rows, numbers = self._layout.places[answer].rows, self._layout.table_of[answer].numbers
+        table, rows = self._layout.table_of[answer], self._layout.places[answer].rows
+        axis = table.block.axis
+        assert axis is not None
 
         def copy(source: Place, column: int, stored: list[object], look: object) -> Place:
             place = Place(SUMMARY, column, top + 1, rows)
             writer.fill(sheet, place, [f'=IF(all_ok=1,{source.address(row)},"")' for row in rows], stored, look)
             return place
 
-        sheet.write_string(top + 1, 0, "Period", header)
-        labels = [writer.dates.label(self._layout.periods + row) for row in rows]
-        copy(
-            replace(numbers, column=numbers.column + 1),
-            0,
-            labels,
-            self._book.format("right", number=writer.dates.date_format),
-        )
+        sheet.write_string(top + 1, 0, axis.title, book.format("header", "left"))
+        stored = list(axis.labels or (writer.dates.label(self._layout.periods + row) for row in rows))
+        source = replace(table.numbers, column=table.numbers.column + 1)
+        labels = copy(source, 0, stored, book.format("left", number=writer.dates.date_format))
         for column, name in enumerate(self._summary.columns, 1):
-            sheet.write_string(top + 1, column, self._calculation[name].title, header)
-            look = writer.number("amount", "result" if name == answer else "muted")
-            place = copy(self._layout.places[name], column, self._values[name], look)
-            if name == answer:
-                self._book.define(FORECASTS, place)
+            quantity = self._calculation[name]
+            sheet.write_string(top + 1, column, quantity.title, book.format("header", "right"))
+            looks = ["result"] if name == answer else [] if axis.labels else ["muted"]
+            copy(self._layout.places[name], column, self._values[name], writer.number(quantity.style, *looks))
+        answers = replace(labels, column=1)
+        if axis.labels:
+            best = f'=IFERROR("Best: "&INDEX({labels.fixed()},MATCH(1,{answers.fixed()},0)),"No ranking")'
+            sheet.write_formula(
+                top, 0, best, book.format("heading"), f"Best: {axis.labels[self._values[answer].index(1)]}"
+            )
+            sheet.set_row(top + 1, 32)
+        else:
+            self._heading(top, 0, self._calculation[answer].title)
+            book.define(FORECASTS, answers)
 
     def _checks(self, top: int) -> int:
         book, sheet, right = self._book, self._sheet, self._right

@@ -29,6 +29,7 @@ def workbook_bytes(report: Report, spare_rows: int | None = None) -> bytes:
     write_about(writer)
     charts.write_helper()
     book.define(ACTUALS, layout.data)
-    for name in layout.named:
+    typed = [one.name for one in layout.calculation.typed if one.span]
+    for name in (*layout.named, *typed):
         book.define(name, layout.places[name])
     return book.finish()

@@ -1,19 +1,24 @@
 """Puts a Method's stages together, from the data to the side-by-side table."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
 from etsbook.algebra.calculation import Axis, Block, Calculation, Needs, Span, Stage, Summary
 from etsbook.algebra.chart import Chart, Line
+from etsbook.algebra.embedding import prune_members
 from etsbook.algebra.expression import Cell
 from etsbook.methods.accuracy import accuracy_stage, holdout_stage, recent_stage
 from etsbook.methods.baselines import BASELINE_FORECASTERS
+from etsbook.methods.combinations import Blend, Comb
 from etsbook.methods.forecaster import ERROR, FITTED, FORECAST, Forecaster, Outlook
 from etsbook.methods.intervals import bands, bound_names, intervals_stage
+from etsbook.methods.members import Member, prefix_of
 from etsbook.methods.method import Method
 from etsbook.methods.smoothing import Smoothing
 from etsbook.methods.timeline import ACTUAL, PERIODS, data_stage
+from etsbook.methods.windows import window_methods, window_stages
 
 _OBJECTIVES: dict[str, tuple[Literal["Min", "Max"], str]] = {
     "likelihood": ("Max", "loglik"),
@@ -25,7 +30,13 @@ _OBJECTIVES: dict[str, tuple[Literal["Min", "Max"], str]] = {
 
 @lru_cache(maxsize=512)
 def forecaster_for(method: Method) -> Forecaster:
+    if method.members:
+        return (Blend if method.model == "blend" else Comb)(method, members_of(method.members))
     return BASELINE_FORECASTERS.get(method.model, Smoothing)(method)
+
+
+def members_of(methods: Sequence[Method]) -> list[Member]:
+    return [Member(forecaster_for(one), calculation_for(one), prefix_of(at)) for at, one in enumerate(methods)]
 
 
 @lru_cache(maxsize=512)
@@ -34,6 +45,7 @@ def needs_of(method: Method) -> Needs:
     least = forecaster.least_training + method.holdout
     if method.recent:
         least = max(least, forecaster.first_fitted + method.recent - 1)
+    least = max([least, *(needs_of(window).least for window in window_methods(method))])
     return Needs(ACTUAL.name, PERIODS.name, least, forecaster.positive)
 
 
@@ -51,8 +63,9 @@ def calculation_for(method: Method) -> Calculation:
         stages.append(holdout_stage(forecaster))
     stages += forecaster.statistics()
     stages.append(_table_stage(forecaster, stages))
-    for stage in stages:
-        stage.blocks = [block for block in stage.blocks if block.quantities]
+    if method.windows:
+        stages += window_stages(method, members_of(window_methods(method)))
+    prune_members(stages, ())
     constants = Block("Constants", quantities=forecaster.constants())
     return Calculation(constants, stages, needs_of(method), _summary(forecaster))
 

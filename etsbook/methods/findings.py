@@ -40,9 +40,7 @@ def _meaning(name: str, value: float, level: str) -> str:
     if value > 0.995:
         return f"{subject} follows {news} fully and forgets what came before."
     half_life = math.log(0.5) / math.log(1 - value)
-    memory = (
-        f"older evidence loses half its weight in {half_life:.3g} {unit}" if half_life > 1 else "its memory is short"
-    )
+    memory = f"old news halves in weight every {half_life:.1f} {unit}" if half_life > 1 else "its memory is short"
     return f"{subject} moves {value:.0%} of the way to {news}; {memory}."
 
 

@@ -11,7 +11,7 @@ from etsbook.methods.method import Method
 from etsbook.methods.timeline import timeline
 
 SIGMA2 = Name("sigma2")
-NO_VARIANCE = Unless(Name("freedom") < 1, "n/a: no more periods than parameters")
+NO_VARIANCE = Unless(Name("freedom") < 1, "n/a: too few periods")
 
 
 def log_likelihood(count: Value, log_squares: Value, log_fitted: Value | None) -> Value:
@@ -98,7 +98,7 @@ def likelihood_stage(method: Method) -> Stage:
         style="score",
         unless=exact,
     )
-    too_short = Unless(call("or", exact.condition, n <= k + 1), "n/a: too few periods, or an exact fit")
+    too_short = Unless(call("or", exact.condition, n <= k + 1), "n/a: too short, or exact")
     for name, criterion in CRITERIA.items():
         title, score = CRITERION_TITLES[name], criterion(loglik, k, n, call("ln", n))
         block.scalar(

@@ -65,7 +65,7 @@ def add_measures(
 
     mae, mse = Name(f"{prefix}mae"), Name(f"{prefix}mse")
     zero = Unless(call("countif", actual.all, 0) > 0, "n/a: an actual is 0")
-    no_scale = Unless(call("sum", _NAIVE_CHANGE.all).equals(0), "n/a: no naive error to compare with")
+    no_scale = Unless(call("sum", _NAIVE_CHANGE.all).equals(0), "n/a: no naive error")
     no_total = Unless(call("sum", actual.all).equals(0), "n/a: the actuals total 0")
     # fmt: off
     rows: list[tuple[str, str, Expr, str, Style, Unless | None]] = [
@@ -100,7 +100,7 @@ def percent_of_accuracy(actual: Cell, forecast: Cell) -> Expr:
 def steady_errors(prefix: str) -> Unless:
     varying = call("sqrt", call("sumsq", Cell(f"{prefix}centred_error").all))
     constant = call("or", exact_fit(prefix).condition, varying <= _NEGLIGIBLE**0.5 * Name(f"{prefix}rmse"))
-    return Unless(constant, "n/a: the errors do not vary")
+    return Unless(constant, "n/a: errors all alike")
 
 
 def autocorrelation(centred: Cell, first: int, lag: int, lag_per_row: int) -> Expr:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from etsbook.methods.conventions import CONVENTIONS, Convention, Objective
+from etsbook.methods.equations import NONE
 from etsbook.methods.model import BASELINES, COMBINATIONS, Model, model_named
 
 
@@ -25,6 +26,9 @@ class Method:
     smooth_years: int = 1  # seasons smoothed, where a convention takes only the latest
     recent: int = 0  # last periods over which MAD and POA are shown as well
     window: int = 3  # periods in a moving average
+    windows: tuple[tuple[int, int], ...] = ()  # other (index years, smooth years) to show beside these
+    members: tuple[Method, ...] = ()  # of a combination
+    adjustment: int = NONE  # the form of the season that comb takes out first
 
     @cached_property
     def ets(self) -> Model | None:

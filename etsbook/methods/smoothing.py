@@ -168,15 +168,18 @@ class Smoothing(Forecaster):
 
     def ahead(self, outlook: Outlook) -> tuple[Expr, str]:
         model, words, prefix = self.model, self.words, outlook.prefix
-        row = self.line.row(outlook.origin)
-        level = outlook.states.scalar(
-            f"{prefix}last_level", f"Last {words.level.lower()}", words.level_symbol, LEVEL.at(row)
-        )
+
+        def last(state: Cell, word: str, symbol: str, style: Style) -> Name:
+            value, about = state.at(self.line.row(outlook.origin)), "After the last actual that the forecast may use."
+            return outlook.states.scalar(
+                f"{prefix}last_{state.name}", f"Last {word.lower()}", f"{symbol}_last", value, about, style=style
+            )
+
+        level = last(LEVEL, words.level, words.level_symbol, "amount")
         forecast: Expr = level
         about = f"The last {words.level.lower()}"
         if model.trend:
-            title, style = f"Last {words.trend.lower()}", style_of(model.trend)
-            trend = outlook.states.scalar(f"{prefix}last_trend", title, words.trend_symbol, TREND.at(row), style=style)
+            trend = last(TREND, words.trend, words.trend_symbol, style_of(model.trend))
             forecast = equations.projected(model.trend, level, trend, self._steps(outlook))
             about += ", carried along the trend"
         if model.season:

@@ -7,8 +7,8 @@ from etsbook.algebra.calculation import Axis, Span, Stage
 from etsbook.algebra.expression import ROW, Name, Number, call, shifted
 from etsbook.methods.equations import MULTIPLICATIVE, projected, take_out
 from etsbook.methods.method import Method
-from etsbook.methods.start_steps import StartWork, style_of
-from etsbook.methods.timeline import ACTUAL, TIME, actual_in, add_window, timeline
+from etsbook.methods.start_steps import START_INDEX, StartWork, style_of
+from etsbook.methods.timeline import ACTUAL, TIME, add_window, position_in_season, timeline
 
 _LINE = "The line where smoothing starts.", "The line's change in one period."
 
@@ -55,7 +55,16 @@ def _ratio_of_sums(work: StartWork) -> None:
             work.index(seasons, total / grand * work.m, f"The season's share of the grand total, times {work.m}.")
         else:
             work.index(seasons, (total - grand / work.m) / years, "The season's mean less the mean of all seasons.")
-    level = work.without_season(actual_in(work.method, 1), timeline(work.method).period(Number(1)))
+    line = timeline(work.method)
+    level: Expr = line.actual.at(1)
+    if work.season:
+        index = START_INDEX.at(position_in_season(line.period(Number(1)), work.m))
+        block, about = work.values.scalars("First period"), "The index of the first period to be smoothed."
+        level = take_out(
+            work.season,
+            level,
+            block.scalar("first_index", "Its index", "S_first", index, about, style=style_of(work.season)),
+        )
     about = "The first actual to be smoothed" + (", with its season taken out." if work.season else ".")
     work.finish(level, work.no_trend, about, "The trend starts flat.")
 

@@ -28,7 +28,7 @@ class StartWork:
             "An index says how far each season usually lies above or below the level: "
             + ("1.10 is 10% above." if self.season == MULTIPLICATIVE else "10 is 10 units above."),
         )
-        self.values = Stage("Start values", "Smoothing updates earlier estimates, so it needs some to begin with.")
+        self.values = Stage("Start values", "Smoothing needs estimates to start from.")
         self.source: Source = "optimised" if method.start == "optimal" else "typed"
         self.gap = "Ratio" if self.season == MULTIPLICATIVE else "Difference"
 
@@ -69,6 +69,7 @@ class StartWork:
         style = style_of(self.season)
         about = "How far the actual lies from the level at the time."
         gaps = table.column("seasonal_gap", self.gap, "r", take_out(self.season, ACTUAL, base), about, style=style)
+        self.indices.headline.append(gaps.name)
         mean = call("meanif", self.positions(table, "gap_position").all, ROW, gaps.all)
         seasons = self.season_table()
         about = "The mean over all years, which evens out chance."
@@ -97,11 +98,6 @@ class StartWork:
         by_month = self.method.preset.update == "never" and 3 <= self.m <= 24
         chart = Chart("Seasonal indices", "radar" if by_month else "bar", (Line(START_INDEX.name, "Index"),))
         self.indices.charts.insert(0, chart)
-
-    def without_season(self, actual: Expr, period: Expr) -> Expr:
-        index = START_INDEX.at(position_in_season(period, self.m))
-        adjusted: Expr = take_out(self.season, actual, index)
-        return adjusted
 
     def adjusted(self, table: Block) -> Cell:
         """The actuals with the season taken out."""

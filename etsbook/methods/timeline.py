@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from etsbook.algebra.calculation import Axis, Span, Stage
 from etsbook.algebra.chart import Chart, Line
-from etsbook.algebra.expression import ROW, Cell, Expr, Name, Number, call, shifted
+from etsbook.algebra.expression import ROW, Cell, Expr, Name, call, shifted
 from etsbook.methods.method import Method
 
 ACTUAL = Cell("actual")
@@ -74,7 +74,3 @@ def add_window(stage: Stage, method: Method) -> None:
     stage.table("Periods to smooth", line.axis, Span(1, line.last)).column(
         line.actual.name, "Actual", "y", ACTUAL.at(line.period(ROW)), "The latest actuals, numbered from 1."
     )
-
-
-def actual_in(method: Method, row: int) -> Expr:
-    return timeline(method).actual.at(Number(row))

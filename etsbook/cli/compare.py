@@ -1,0 +1,94 @@
+"""`etsbook compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from etsbook.cli import parameters as p
+
+
+def compare(
+    context: typer.Context,
+    data: p.Data,
+    models: Annotated[
+        list[str] | None,
+        p.method_option(
+            "Names, codes or conventions, such as ses,MAdM,jde,AAA:chopra. By default a standard set.",
+            "--models",
+            "--model",
+            metavar="LIST",
+        ),
+    ] = None,
+    measure: Annotated[
+        str,
+        p.method_option(
+            "What picks the winner: mad (default), poa, rmse, mse, mape, smape, mase, rmsse, me, mpe.", metavar="NAME"
+        ),
+    ] = "mad",
+    holdout: Annotated[
+        int | None, p.method_option("Periods to test on; by default a forecast's length.", metavar="N")
+    ] = None,
+    origins: Annotated[int, p.method_option("Also refit and test at this many rolling origins.", metavar="N")] = 0,
+    convention: p.ConventionName = None,
+    start: p.Start = None,
+    alpha: p.Alpha = None,
+    beta: p.Beta = None,
+    gamma: p.Gamma = None,
+    phi: p.Phi = None,
+    season_length: p.SeasonLength = None,
+    horizon: p.Horizon = None,
+    levels: p.Levels = None,
+    objective: p.Objective = None,
+    index_years: p.IndexYears = None,
+    smooth_years: p.SmoothYears = None,
+    window: p.Window = None,
+    item: Annotated[str | None, p.input_option("The series to use, where the file holds many.", metavar="NAME")] = None,
+    sheet: p.Sheet = None,
+    period_column: p.PeriodColumn = None,
+    value_column: p.ValueColumn = None,
+    item_column: p.ItemColumn = None,
+    per: p.Per = None,
+    gaps: p.Gaps = None,
+    date_order: p.DateOrder = None,
+    decimal: p.Decimal = None,
+    output: p.Output = Path(),
+    spare_rows: p.SpareRows = None,
+    as_json: p.Json = False,
+    force: p.Force = False,
+) -> None:
+    """Rank several models on a holdout, and forecast with the winner, refitted on all the data."""
+    from etsbook import comparing
+    from etsbook.cli.results import save, show_comparison, show_files, show_fit
+    from etsbook.cli.sources import one_history, read_source
+    from etsbook.cli.terminal import print_json
+    from etsbook.portfolio.items import Item
+
+    reading, stored = read_source(data, context)
+    options = p.fitting_options(context)
+    if stored and "method" in stored.description:
+        options.setdefault("season_length", stored.description["method"]["season_length"])
+    names = [name.strip() for text in models or () for name in text.split(",")]
+    result = comparing.compare(one_history(reading, item), names, measure=measure, origins=origins, **options)
+    parts = {"-comparison": result.exports(spare_rows), "-forecast": result.winner.exports(spare_rows)}
+    contents = {part + ending: content for part, exports in parts.items() for ending, content in exports.items()}
+    paths, notes = save(contents, output, result.history.name, force, [] if data == "-" else [Path(data)])
+    if as_json:
+        winner = Item.of(result.winner)
+        winner.workbook, winner.page = paths[2:]
+        print_json(
+            {
+                "measure": result.measure,
+                "holdout": result.fits[0].method.holdout,
+                "models": result.rows(),
+                "left_out": result.left_out,
+                "winner": winner.as_json(),
+                "notes": [*result.findings(), *notes],
+                "workbook": paths[0],
+                "page": paths[1],
+            }
+        )
+    else:
+        show_comparison(result)
+        show_fit(result.winner)
+        show_files(paths, notes)

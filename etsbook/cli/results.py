@@ -1,0 +1,93 @@
+"""Saving a command's files, and showing its result in the terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from etsbook.algebra.decimals import typical_size, with_unit
+from etsbook.algebra.values import Values
+from etsbook.cli.terminal import say, show_table
+from etsbook.files import free_paths, safe_stems, write_whole
+
+if TYPE_CHECKING:
+    from etsbook.comparing import Comparison
+    from etsbook.fitted import Fit
+    from etsbook.portfolio.result import Portfolio
+
+_MOST_ROWS = 24
+_MOST_ITEMS = 10
+
+
+def save(
+    contents: dict[str, bytes], folder: Path, name: str, force: bool, inputs: Sequence[Path] = ()
+) -> tuple[list[Path], tuple[str, ...]]:
+    """Write each content under its ending. Returns the paths, and a note if the name was taken."""
+    (stem,), endings = safe_stems([name]), list(contents)
+    paths = free_paths(folder, stem, endings, force=force, inputs=inputs)
+    taken = paths[0].name != stem + endings[0]
+    note = f"The name {stem + endings[0]} was taken, so the next free one was used."
+    return list(map(write_whole, paths, contents.values())), (note,) * taken
+
+
+def show_files(paths: Sequence[Path], notes: Sequence[str] = ()) -> None:
+    for note in notes:
+        say(note)
+    for path in paths:
+        say(f"Wrote {path}", "bold")
+
+
+def _figure(values: Values, name: str, value: float | str | None) -> str:
+    if value is None or isinstance(value, str):
+        return value or "n/a"
+    return with_unit(value, values.calculation[name].style, typical_size(values["actual"]))
+
+
+def _show_summary(values: Values, heading: str, labels: Sequence[str], order: Sequence[int]) -> None:
+    names = values.calculation.summary.columns
+    rows = [[labels[at], *(_figure(values, name, values[name][at]) for name in names)] for at in order[:_MOST_ROWS]]
+    more = [[f"and {len(order) - _MOST_ROWS} more"]] * (len(order) > _MOST_ROWS)
+    show_table([heading, *(values.calculation[name].title for name in names)], rows + more)
+
+
+def show_fit(fit: Fit) -> None:
+    report, values, history = fit.report(), fit.values, fit.history
+    say(f"{history.name}: {report.title}", "bold")
+    for note in history.notes:
+        say(note, "dim")
+    if fit.constants:
+        say("  ".join(f"{name} {value:.4f}" for name, value in fit.constants.items()))
+    labels = [history.calendar.label(len(history.values) + ahead) for ahead in values.rows("forecast")]
+    _show_summary(values, "Period", labels, range(len(labels)))
+    measures = values.calculation.summary.scalars
+    say("; ".join(f"{values.calculation[name].title} {_figure(values, name, values[name])}" for name in measures))
+    for finding in report.findings:
+        say(finding, "dim")
+    say()
+
+
+def show_comparison(comparison: Comparison) -> None:
+    report, ranks = comparison.report(), comparison.values["rank"]
+    say(f"{report.history.name}: {report.title}", "bold")
+    _show_summary(comparison.values, "Model", comparison.titles, sorted(range(len(ranks)), key=ranks.__getitem__))
+    for line in (*report.findings, *(f"Left out {name}: {why}" for name, why in comparison.left_out.items())):
+        say(line)
+    say()
+
+
+def show_portfolio(portfolio: Portfolio) -> None:
+    from etsbook.portfolio.overview import Overview
+
+    overview = Overview(portfolio)
+    say(f"{portfolio.name}. {overview.headline}", "bold")
+    for note in portfolio.notes:
+        say(note, "dim")
+    rows = [(one.name, f"No forecast. {one.reason}") for one in portfolio.failed[:_MOST_ITEMS]]
+    rows += [(item.name, overview.concerns(item)) for item in overview.items[:_MOST_ITEMS] if item.concerns]
+    if rows:
+        show_table(("Item", "Needs attention (the overview has all)"), rows, left=(0, 1))
+    show_files(list(portfolio.files.values()))
+    detailed = [item.workbook for item in portfolio.items if item.workbook]
+    if detailed:
+        say(f"Wrote a workbook and a page for {len(detailed):,} of the items in {detailed[0].parent}", "bold")

@@ -1,0 +1,35 @@
+"""What DATA may be: a user's file, or one of our own workbooks."""
+
+from pathlib import Path
+
+import typer
+
+from etsbook.cli.parameters import reading_options
+from etsbook.errors import DataError, OptionError
+from etsbook.excel.reading import Stored, read_stored
+from etsbook.history.reading import Reading, read
+from etsbook.history.series import History
+
+
+def read_source(data: str, context: typer.Context) -> tuple[Reading, Stored | None]:
+    options = reading_options(context)
+    stored = read_stored(Path(data)) if "sheet" not in options and Path(data).is_file() else None
+    if stored is None:
+        return read(data, **options), None
+    for name in options:
+        raise OptionError(
+            f"{data} is an etsbook workbook, so --{name.replace('_', '-')} would be ignored. Leave it out."
+        )
+    return Reading([stored.history], [], stored.history.notes), stored
+
+
+def one_history(reading: Reading, item: str | None) -> History:
+    names = [one.name for one in (*reading.histories, *reading.failed)]
+    if item is None and len(names) == 1:
+        return reading.histories[0]
+    for failure in (one for one in reading.failed if one.name == item):
+        raise DataError(f"{item}: {failure.reason}")
+    if item not in names:
+        listed = ", ".join(names[:5]) + ", ..." * (len(names) > 5)
+        raise OptionError(f"Name one of the file's {len(names):,} series with --item: {listed}.")
+    return reading.histories[names.index(item)]

@@ -1,0 +1,62 @@
+"""`etsbook template`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from etsbook.cli import parameters as p
+
+
+def template(
+    context: typer.Context,
+    per: Annotated[
+        str | None,
+        p.method_option("The period: month (default), quarter, week, day, workday, year or count.", metavar="UNIT"),
+    ] = None,
+    model: Annotated[
+        str | None, p.method_option("Any model of `forecast` that leaves no choice; by default hw-mul.", metavar="NAME")
+    ] = None,
+    convention: p.ConventionName = None,
+    start: p.Start = None,
+    alpha: p.Alpha = None,
+    beta: p.Beta = None,
+    gamma: p.Gamma = None,
+    phi: p.Phi = None,
+    season_length: Annotated[int | None, p.method_option("Periods in a season; by default, from --per.")] = None,
+    horizon: p.Horizon = None,
+    holdout: p.Holdout = None,
+    levels: p.Levels = None,
+    objective: p.Objective = None,
+    index_years: p.IndexYears = None,
+    smooth_years: p.SmoothYears = None,
+    windows: p.Windows = None,
+    recent: p.Recent = None,
+    window: p.Window = None,
+    output: p.Output = Path(),
+    spare_rows: Annotated[int | None, p.output_option("Empty rows after the sample; by default, some years.")] = None,
+    as_json: p.Json = False,
+    force: p.Force = False,
+) -> None:
+    """Write a workbook to paste a history into. It needs no Python afterwards."""
+    from etsbook import templating
+    from etsbook.cli.results import save, show_files
+    from etsbook.cli.terminal import print_json, say
+
+    made = templating.template(per=per, **p.fitting_options(context))
+    fit = made.fit
+    name = f"{fit.history.calendar.unit}-{convention or fit.model}"
+    paths, notes = save({"-template.xlsx": made.workbook(spare_rows)}, output, name, force)
+    if as_json:
+        print_json(
+            {
+                "model": fit.model,
+                "season_length": fit.season_length,
+                "constants": fit.constants,
+                "notes": notes,
+                "workbook": paths[0],
+            }
+        )
+    else:
+        say(f"{fit.title}. Clear the sample on the Data sheet, and paste your history there.")
+        show_files(paths, notes)

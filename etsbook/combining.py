@@ -1,0 +1,45 @@
+"""Fits the members of `comb` and `blend`."""
+
+from dataclasses import replace
+
+from etsbook.choosing import fit_method, ranked
+from etsbook.errors import DataError
+from etsbook.fitted import Fit
+from etsbook.history.series import History
+from etsbook.methods.combinations import BLEND_SIZE, COMB_MODELS, adjusted_history, seasonal_form
+from etsbook.methods.members import member_inputs
+from etsbook.methods.method import Method
+from etsbook.options import Options
+from etsbook.planning import obstacle, plan
+
+
+def fit_combination(history: History, options: Options) -> Fit:
+    (method,) = plan(options, history)
+    # Members need a standard error, whatever the levels.
+    own = replace(options, levels=(80,), recent=0)
+    if method.model == "blend":
+        candidates = ranked(history, replace(own, model="auto"))
+        members = [
+            (one.method, one.inputs) for one in candidates if one.reason is None and _has_aicc(one.method, history)
+        ]
+        if not members:
+            raise DataError(f"{len(history.values)} periods are too few to weigh models by AICc. Choose ses or naive.")
+        members = members[:BLEND_SIZE]
+        if Fit(history, *members[0]).aicc is None:  # an exact fit
+            members = members[:1]
+    else:
+        training = history.values[: len(history.values) - method.holdout]
+        method = replace(
+            method, adjustment=seasonal_form(training, method.season_length, positive=min(history.values) > 0)
+        )
+        adjusted = replace(history, values=adjusted_history(method, history.values))
+        fits = [fit_method(adjusted, plan(replace(own, model=code), adjusted)[0], own) for code in COMB_MODELS]
+        members = [(fit.method, fit.inputs) for fit in fits]
+    method = replace(method, members=tuple(member for member, _ in members))
+    if reason := obstacle(method, history):
+        raise DataError(reason)
+    return Fit(history, method, member_inputs([inputs for _, inputs in members])).checked()
+
+
+def _has_aicc(method: Method, history: History) -> bool:
+    return len(history.values) - method.holdout > method.parameters + 1

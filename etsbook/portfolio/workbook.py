@@ -1,0 +1,75 @@
+"""The overview workbook. It holds values; the live formulas are in each item's own workbook."""
+
+from etsbook.excel.book import Book, Worksheet, number_format
+from etsbook.excel.formulas import literal
+from etsbook.portfolio.overview import Overview
+
+_HEADER_ROW = 3
+
+
+def overview_workbook(overview: Overview) -> bytes:
+    portfolio = overview.portfolio
+    book = Book(portfolio.name, streaming=True)
+    names = [one.name for one in (*portfolio.items, *portfolio.failed)]
+    name_width = min(45, max(12, *(len(name) + 2 for name in names)))
+    number_width = max(12, len(f"{max(item.size for item in portfolio.items) * 100:,.0f}") + 4)
+    _items(book, overview, name_width, number_width)
+    _forecasts(book, overview, name_width, number_width)
+    sheet = book.sheet("About", about="These are values. Each item's own workbook has the live formulas.")
+    sheet.set_column(0, 0, 120)
+    for row, note in enumerate(portfolio.notes, _HEADER_ROW):
+        sheet.write_string(row, 0, note, book.format("wrap"))
+    return book.finish()
+
+
+def _header(book: Book, sheet: Worksheet, columns: list[tuple[str, float, str]], rows: int) -> None:
+    sheet.set_row(_HEADER_ROW, 32)
+    for column, (title, width, side) in enumerate(columns):
+        sheet.set_column(column, column, width)
+        sheet.write_string(_HEADER_ROW, column, title, book.format("header", side, "top"))
+    sheet.freeze_panes(_HEADER_ROW + 1, 1)
+    sheet.repeat_rows(_HEADER_ROW)
+    sheet.autofilter(_HEADER_ROW, 0, _HEADER_ROW + rows, len(columns) - 1)
+
+
+def _items(book: Book, overview: Overview, name_width: float, number_width: float) -> None:
+    failed = overview.portfolio.failed
+    sheet = book.sheet("Overview", overview.portfolio.name, overview.headline)
+    columns = [("Item", name_width, "left"), ("Needs attention", 52, "left"), ("Model", 10, "left")]
+    columns += [(title, number_width, "right") for title, _ in overview.figures]
+    links_from = len(columns)
+    if any(item.workbook for item in overview.items):
+        columns += [("Workbook", 12, "indent"), ("Page", 9, "indent")]
+    _header(book, sheet, columns, len(failed) + len(overview.items))
+    for row, failure in enumerate(failed, _HEADER_ROW + 1):
+        sheet.write_string(row, 0, failure.name, book.format("wrap"))
+        sheet.write_string(row, 1, f"No forecast. {failure.reason}", book.format("alert", "wrap"))
+    for row, item in enumerate(overview.items, _HEADER_ROW + 1 + len(failed)):
+        for column, text in enumerate((item.name, overview.concerns(item), item.model)):
+            sheet.write_string(row, column, text, book.format("wrap"))
+        for column, (value, (_, style)) in enumerate(zip(overview.numbers(item), overview.figures, strict=True), 3):
+            look = book.format("right", "top", number=number_format(style, 10 * item.size))
+            sheet.write(row, column, "n/a" if value is None else value, look)
+        # A sheet holds only 65,530 plain links, but any number of these.
+        for column, (kind, link) in enumerate(overview.links(item).items(), links_from):
+            sheet.write_formula(
+                row, column, f'=HYPERLINK({literal(link)},"{kind}")', book.format("link", "indent", "top"), kind
+            )
+
+
+def _forecasts(book: Book, overview: Overview, name_width: float, number_width: float) -> None:
+    sheet = book.sheet("Forecasts", about="By item and period. The CSV beside this file has the intervals too.")
+    items = overview.portfolio.items
+    periods = overview.periods or [f"{ahead + 1} ahead" for ahead in range(max(len(item.periods) for item in items))]
+    _header(
+        book,
+        sheet,
+        [("Item", name_width, "left"), *((period, number_width, "right") for period in periods)],
+        len(items),
+    )
+    column_of = {period: column for column, period in enumerate(periods, 1)}
+    for row, item in enumerate(items, _HEADER_ROW + 1):
+        sheet.write_string(row, 0, item.name)
+        look = book.format(number=number_format("amount", 10 * item.size))
+        for ahead, (period, value) in enumerate(zip(item.periods, item.columns["forecast"], strict=True), 1):
+            sheet.write_number(row, column_of.get(period, ahead), value, look)

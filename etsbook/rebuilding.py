@@ -1,0 +1,80 @@
+"""From one of our workbooks back to its calculation, its fit, and the options that would fit it afresh."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from etsbook.algebra.calculation import Calculation
+from etsbook.errors import DataError
+from etsbook.excel.reading import Stored, read_stored
+from etsbook.fitted import START_INPUTS, Fit
+from etsbook.methods.assembly import calculation_for
+from etsbook.methods.contest import Contest, contest_calculation
+from etsbook.methods.method import Method
+from etsbook.options import Options
+from etsbook.planning import obstacle
+
+
+def _method(description: Mapping[str, Any]) -> Method:
+    try:
+        method = Method.from_description(description)
+        Options(**options_of(method, {}))
+    except (TypeError, KeyError, AttributeError):
+        raise DataError("The description on the About sheet is damaged. Copy it from the original file.") from None
+    return method
+
+
+def calculation_from(description: Mapping[str, Any]) -> Calculation:
+    if description["kind"] == "comparison":
+        return contest_calculation(Contest(tuple(map(_method, description["members"])), description["measure"]))
+    return calculation_for(_method(description["method"]))
+
+
+def fit_from(stored: Stored) -> Fit:
+    """The fit that the workbook now shows, with the history and constants that are in its cells."""
+    if "method" not in stored.description:
+        raise DataError("A comparison holds many models. Use the workbook of the one that you want.")
+    method = _method(stored.description["method"])
+    for quantity in calculation_for(method).typed:
+        if quantity.limits and not quantity.limits[0] <= stored.inputs[quantity.name] <= quantity.limits[1]:
+            raise DataError(
+                f"{quantity.title} is {stored.inputs[quantity.name]:g} in the workbook. Type a number from 0 to 1."
+            )
+    if reason := obstacle(method, stored.history):
+        raise DataError(reason)
+    return Fit(stored.history, method, stored.inputs).checked()
+
+
+def load(path: str | PathLike[str]) -> Fit:
+    """The fit in a workbook that etsbook made, as it stands after any edits."""
+    Path(path).stat()
+    stored = read_stored(Path(path))
+    if stored is None:
+        raise DataError(f"{path} is not a forecast workbook from etsbook. Give one, saved as xlsx or ods.")
+    return fit_from(stored)
+
+
+def options_of(method: Method, inputs: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that give this method. What was estimated is left open, and what was typed stays fixed."""
+    names = ["model", "convention", "season_length", "horizon", "holdout", "levels", "recent", "windows"]
+    names += ["window"] * (method.model == "moving-average")
+    names += ["index_years"] * (method.start == "ratio-of-sums" and method.cycle > 1)
+    names += ["smooth_years"] * bool(method.smoothed_periods)
+    names += ["objective"] * (method.objective != method.preset.objective)
+    names += ["start"] * (method.start not in (method.preset.start, "typed"))
+    options = {name: getattr(method, name) for name in names}
+    options |= {name: inputs.get(name) for name in method.constants if name not in method.estimated}
+    if method.start == "typed":
+        options["start"] = {key: inputs.get(name) for key, name in START_INPUTS.items()}
+    return options
+
+
+def refitting_options(stored: Stored, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The workbook's own options under those now given. Another model takes over only the frame."""
+    described = stored.description.get("method") or stored.description["members"][0]
+    options = options_of(_method(described), stored.inputs)
+    if "model" in given or "convention" in given or "method" not in stored.description:
+        frame = ["season_length", "horizon", *["holdout", "levels"] * ("method" in stored.description)]
+        options = {name: options[name] for name in frame}
+    return options | dict(given)

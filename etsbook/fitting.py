@@ -1,15 +1,16 @@
 """`etsbook.fit`: from a history and options to a Fit."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from etsbook.errors import DataError
+from etsbook.choice_report import choice_listing, choice_remarks
+from etsbook.choosing import fit_method, rank
 from etsbook.fitted import Fit
 from etsbook.history.frames import as_history
 from etsbook.history.series import History
-from etsbook.methods.method import Method
+from etsbook.methods.model import COMBINATIONS
 from etsbook.options import Options
-from etsbook.planning import obstacle, plan, typed_start
+from etsbook.planning import plan
 
 
 def fit(y: Any, model: str = "auto", **options: Any) -> Fit:
@@ -18,19 +19,16 @@ def fit(y: Any, model: str = "auto", **options: Any) -> Fit:
 
 
 def fit_history(history: History, options: Options) -> Fit:
-    (method,) = plan(options, history)
-    return fit_method(history, method, options)
+    if options.model in COMBINATIONS:
+        from etsbook.combining import fit_combination
 
-
-def fit_method(history: History, method: Method, options: Options) -> Fit:
-    if reason := obstacle(method, history):
-        raise DataError(reason)
-    given: dict[str, Any] = {name: float(value) for name, value in options.constants.items()}
-    if isinstance(options.start, Mapping):
-        given |= typed_start(method, options.start)
-    if not method.estimated and method.start != "optimal":
-        return Fit(history, method, given).checked()
-    from etsbook.search.estimation import estimate
-
-    found = estimate(method, history.values, given)
-    return Fit(history, method, found.inputs, found.on_bounds).checked()
+        return fit_combination(history, options)
+    methods = plan(options, history)
+    if len(methods) == 1:
+        return fit_method(history, methods[0], options)
+    candidates, criterion = rank(history, methods, options), options.criterion or "aicc"
+    return replace(
+        candidates[0].fit(history),
+        listings=(choice_listing(candidates, criterion),),
+        remarks=tuple(choice_remarks(candidates, criterion)),
+    ).checked()

@@ -1,0 +1,26 @@
+"""Turns the search into machine code that runs without numba."""
+
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba import cfunc, types
+
+from etsbook.search.descent import search
+from etsbook.search.lanes import FLAGS
+from etsbook.search.problem import Problem
+
+
+def search_module(name: str, machine: Any) -> Any:
+    """The optimised LLVM module, in which `name` is a C function of a pointer to a Problem."""
+    kinds = {int: types.int64, float: types.float64}
+    fields = [kinds.get(kind, types.CPointer(types.float64)) for kind in Problem.__annotations__.values()]
+    entry = cfunc(types.void(types.CPointer(types.NamedTuple(fields, Problem))), **FLAGS)(search)
+    module = llvm.parse_assembly(entry.inspect_llvm())
+    module.get_function(entry.native_name).name = name
+    # Once the rest is private, the optimiser sees that nothing raises and drops numba's calls into Python.
+    for function in module.functions:
+        if function.name != name and not function.is_declaration:
+            function.linkage = "internal"
+    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
+    builder.getModulePassManager().run(module, builder)
+    return module

@@ -38,6 +38,6 @@ def beta_limit(alpha: float, gamma: float, phi: float, cycle: int) -> float:
     room = (2 - alpha - gamma) / (1 + phi)
     half_frequency = math.pi / cycle
     for _ in range(3):  # Each odd round ends below the true frequency, so the limit errs on the safe side.
-        lag = math.atan2(gamma * math.sin(half_frequency), (alpha + room * (1 - phi)) * math.cos(half_frequency))
+        lag = math.atan2(gamma * math.tan(half_frequency), alpha + room * (1 - phi))
         half_frequency = (math.pi - lag) / cycle
     return _INSIDE * room * ((1 - phi) ** 2 / phi + 4 * math.sin(half_frequency) ** 2)

@@ -17,10 +17,13 @@ def search_module(name: str, machine: Any) -> Any:
     entry = cfunc(types.void(types.CPointer(types.NamedTuple(fields, Problem))), **FLAGS)(search)
     module = llvm.parse_assembly(entry.inspect_llvm())
     module.get_function(entry.native_name).name = name
-    # Once the rest is private, the optimiser sees that nothing raises and drops numba's calls into Python.
-    for function in module.functions:
-        if function.name != name and not function.is_declaration:
-            function.linkage = "internal"
+    # numba's wrapper calls into Python to report an exception. The search raises none, and must load without numba.
+    outside = [function.name for function in module.functions if function.is_declaration]
+    reporting = [callee for callee in outside if callee.startswith(("Py", "numba_", "NRT_"))]
+    module.link_in(llvm.parse_assembly("\n".join(f"define void @{callee}() {{ ret void }}" for callee in reporting)))
+    for symbol in (*module.functions, *module.global_variables):
+        if symbol.name != name and not symbol.is_declaration:
+            symbol.linkage = "internal"
     builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
     builder.getModulePassManager().run(module, builder)
     return module

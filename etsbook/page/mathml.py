@@ -5,9 +5,9 @@ from collections.abc import Collection
 from markupsafe import Markup, escape
 
 from etsbook.algebra.calculation import Calculation, Style
-from etsbook.algebra.expression import Cell, Expr, Name, Number
+from etsbook.algebra.expression import Expr, Number
 from etsbook.algebra.values import Values
-from etsbook.page.figures import Figure, figure
+from etsbook.page.figures import BLANK, Figure, figure
 from etsbook.page.substitution import Form, Substitution, slot_number
 from etsbook.page.typesetting import Pieces, Typesetter, joined, symbol, tokens
 
@@ -17,9 +17,9 @@ def _letter(calculation: Calculation, name: str) -> str:
     return axis.symbol if axis else ""
 
 
-def _equation(pieces: Pieces) -> Markup:
+def _equation(pieces: Pieces, undefined: bool = False) -> Markup:
     maths = "".join(f"<math{' displaystyle=true' * ('<mfrac' in piece)}>{piece}</math>" for piece in pieces)
-    return Markup(f'<span class="equation">{maths}</span>')
+    return Markup(f'<span class="equation{" undefined" * undefined}">{maths}</span>')
 
 
 def letters(written: str) -> Markup:
@@ -27,8 +27,8 @@ def letters(written: str) -> Markup:
     return Markup(f"<math>{symbol(written)}</math>")
 
 
-def term(calculation: Calculation, reference: Name | Cell, letter: str = "t") -> Markup:
-    """One quantity's symbol with its row, such as s(t−12), to stand in a sentence or a heading."""
+def term(calculation: Calculation, reference: Expr, letter: str = "t") -> Markup:
+    """A symbol with its row, such as s(t−12), or a short expression, to stand in a sentence or a heading."""
     return Markup(f"<math>{''.join(Typesetter(calculation, letter).pieces(reference))}</math>")
 
 
@@ -79,7 +79,9 @@ class Working:
         # A value that is only looked up has no arithmetic to show.
         if form and slot_number(form.skeleton) is None and not isinstance(form.skeleton, Number):
             left = joined(left, "=", self._filled(form, row, result))
-        return _equation(joined(left, "=", [f"<mn data-result>{escape(reason or result.text)}</mn>"]))
+        return _equation(
+            joined(left, "=", [f"<mn data-result>{escape(reason or result.text)}</mn>"]), result.text == BLANK
+        )
 
     def with_constants(self, name: str, form: Form) -> Markup:
         """A quantity's equation from a form in which only some scalars are slots."""

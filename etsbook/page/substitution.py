@@ -63,7 +63,7 @@ class Substitution:
 
         def operand(part: Expr) -> Expr | None:
             match part:
-                case Row() | Name() | Cell() | Pick():
+                case Row() | Name() | Cell() | Pick() | Call("choose"):
                     return slot(part)
                 case Call("if", (condition, then, otherwise)):
                     return call("if", slot(condition), rewrite(then, operand), rewrite(otherwise, operand))
@@ -110,7 +110,9 @@ class Substitution:
                 if "square" in styles or styles == ["amount", "amount"]:
                     return "square"
                 return "amount" if "amount" in styles else "small"
-            case Call(function, arguments) if function not in ("count", "countif", "or"):
+            case Call("choose", (_, *options)):
+                return next((self._style(one) for one in options if not isinstance(one, Number)), "ratio")
+            case Call(function, arguments) if function not in ("count", "countif", "or", "rank"):
                 return self._style(next(one for one in reversed(arguments) if isinstance(one, Range)))
         return "count"
 

@@ -24,7 +24,10 @@ def _count(cells: Cells) -> int:
 
 
 def _mean(cells: Cells) -> float:
-    return _sum(cells) / _count(cells)
+    try:
+        return sum(cells) / len(cells)  # type: ignore[arg-type]
+    except TypeError:  # a blank; looking for one first would take longer than the sum
+        return _sum(cells) / _count(cells)
 
 
 def _sumproduct(left: Cells, right: Cells) -> float:

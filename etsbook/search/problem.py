@@ -25,20 +25,21 @@ class Problem(NamedTuple):
     from_new_level: int
     cycle: int
     objective: int
-    periods: int
-    unscored: int  # leading periods that the outcome's sums leave out
     ahead: int  # periods over which the lowest forecast is taken
-    negligible: float  # an error that is only rounding
     shared_gamma: int  # whether gamma stays within 1 - alpha
-    admissible: int  # whether beta stays within `bounds.beta_limit`
     free_constants: int
     free_count: int  # those constants, and the start values that are searched for
     seed_groups: int
-    actual: Buffer
     lower: Buffer  # by constant; one that is given has equal bounds
     upper: Buffer
     free: Buffer  # places in a point, constants first
     seeds: Buffer  # by group, constant and lane
+    # What depends on the history.
+    periods: int
+    unscored: int  # leading periods that the outcome's sums leave out
+    negligible: float  # an error that is only rounding
+    admissible: int  # whether beta stays within `bounds.beta_limit`
+    actual: Buffer
     start: Buffer  # the point whose start values each descent sets out from
     best: Buffer  # the point found
     outcome: Buffer

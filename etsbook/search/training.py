@@ -13,7 +13,6 @@ from etsbook.methods.assembly import calculation_for
 from etsbook.methods.likelihood import log_likelihood
 from etsbook.methods.measures import _NEGLIGIBLE
 from etsbook.methods.method import Method
-from etsbook.methods.timeline import timeline
 
 _INDICES = "start_index"
 
@@ -26,7 +25,7 @@ class Estimate:
     lowest: float  # of the forecasts that follow the training periods
 
 
-def start_names(method: Method) -> list[str]:
+def _start_names(method: Method) -> list[str]:
     assert method.ets is not None
     return ["start_level", *["start_trend"] * bool(method.ets.trend), *[_INDICES] * bool(method.ets.season)]
 
@@ -39,7 +38,7 @@ def look_ahead(method: Method) -> int:
 @lru_cache(maxsize=512)
 def _rule_calculation(method: Method) -> Calculation:
     """One calculation for all the models that start alike: neither the error's form nor damping matters."""
-    start = "decomposition" if method.start == "optimal" else method.start
+    start = "flat" if method.start == "optimal" else method.start
     model = "A" + method.model[1:].replace("d", "")
     return calculation_for(replace(method, model=model, start=start, estimated=(), holdout=0, recent=0, levels=()))
 
@@ -58,22 +57,22 @@ class Training:
 
     def unsmoothed(self, method: Method) -> int:
         """How many periods come before the first one-step forecast."""
-        window = timeline(method).last_training
-        return method.skipped + (len(self.actuals) - window if isinstance(window, int) else 0)
+        window = method.smoothed_periods
+        return method.skipped + (len(self.actuals) - window if window else 0)
 
     def exact_loglik(self, periods: int) -> float:
         """The log-likelihood from which on the errors are only rounding."""
         return float(log_likelihood(periods, math.log(periods) + 2 * math.log(self.negligible), None))
 
     def start_values(self, method: Method, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Those typed, or the rule's. An optimal start sets out from the default rule's."""
+        """Those typed, or the rule's. A search for optimal ones sets out from the first season."""
         if method.start == "typed":
-            return {name: given[name] for name in start_names(method)}
+            return {name: given[name] for name in _start_names(method)}
         calculation = _rule_calculation(method)
         if calculation not in self._by_rule:
             self._by_rule[calculation] = Values(calculation, {"actual": self.actuals, **self._centred})
         values = self._by_rule[calculation]
-        found = {name: values[name] for name in start_names(method)}
+        found = {name: values[name] for name in _start_names(method)}
         if "centred" in values:  # The costliest column is the same for every seasonal model.
             self._centred["centred"] = values["centred"]
         return found

@@ -1,0 +1,58 @@
+"""Raw cells, held by column: a million rows as lists would take several times the memory."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from typing import Any
+
+from etsbook import limits
+from etsbook.errors import DataError
+
+# Few enough rows at a time that they never wake the garbage collector.
+_BATCH = 256
+_REMEMBERED = 250_000
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Columns of equal length, from cell A1. A blank is "", and an error is its text, such as "#REF!"."""
+
+    name: str
+    columns: list[list[Any]]
+    separator: str | None = None  # of a text file
+    from_frame: bool = False  # so the first row is known to hold the names
+
+    @property
+    def height(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+
+def columns_of(rows: Iterable[Sequence[str]], where: str) -> list[list[Any]]:
+    """Equal texts become one object, since items and periods repeat all the way down."""
+    columns: list[list[Any]] = []
+    seen: dict[str, str] = {}
+    height, rows = 0, iter(rows)
+    while batch := list(islice(rows, _BATCH)):
+        width = max(len(columns), *map(len, batch))
+        refuse_too_many_cells(width * (height + len(batch)), where)
+        columns += ([""] * height for _ in range(width - len(columns)))
+        for column, cells in zip_longest(columns, zip_longest(*batch, fillvalue=""), fillvalue=[""] * len(batch)):
+            column += map(seen.setdefault, cells, cells)
+        height += len(batch)
+        if len(seen) > _REMEMBERED:
+            seen.clear()
+    return columns
+
+
+def refuse_too_many_cells(count: int, where: str) -> None:
+    if count > limits.MAX_CELLS:
+        raise DataError(
+            f"{where} spans more than the limit of {limits.MAX_CELLS:,} cells. "
+            "Delete any stray cell far from the table, or split the file."
+        )
+
+
+def column_letter(column: int) -> str:
+    """Column 0 is A."""
+    rest, last = divmod(column, 26)
+    return (column_letter(rest - 1) if rest else "") + chr(ord("A") + last)

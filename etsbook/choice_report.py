@@ -29,7 +29,7 @@ def choice_listing(candidates: list[Candidate], criterion: str) -> Listing:
 def choice_remarks(candidates: list[Candidate], criterion: str) -> Iterator[str]:
     title, (best, *others) = CRITERION_TITLES[criterion], candidates
     name, rivals = best.method.model, [other for other in others if other.reason is None]
-    if best.ground == "exact":
+    if best.exact:
         yield f"{name} was chosen as the simplest model that fits the history exactly."
     elif best.score is None:
         yield f"{name} was chosen as the simplest model: the history is too short to compare models by {title}."
@@ -41,20 +41,13 @@ def choice_remarks(candidates: list[Candidate], criterion: str) -> Iterator[str]
         )
     else:
         yield f"{name} was chosen as the only model that suits this history."
-    for other in others:
-        if other.negative and other.reason and _fits_better(other, best):
-            yield f"{other.method.model} fits better, but was passed over because its forecast turns negative."
-            break
+    better = min((other for other in others if other.found), key=lambda other: other.merit, default=best)
+    if better.merit < best.merit and better.reason:
+        yield f"{better.method.model} fits better, but was passed over. {better.reason}"
     seasonal = [candidate for candidate in candidates if candidate.method.cycle > 1]
-    if seasonal and best.ground != "exact" and all(one.ground == "simplicity" for one in seasonal):
+    if seasonal and not best.exact and not any(one.exact or one.score is not None for one in seasonal):
         cause = _cause(min(seasonal, key=lambda one: one.method.parameters).reason or "")
         yield f"No model with a season could be compared. {cause}".rstrip()
-
-
-def _fits_better(one: Candidate, other: Candidate) -> bool:
-    if one.score is None or other.score is None:
-        return one.ground == "exact" != other.ground
-    return one.score < other.score
 
 
 def _cause(reason: str) -> str:

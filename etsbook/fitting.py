@@ -1,6 +1,5 @@
 """`etsbook.fit`: from a history and options to a Fit."""
 
-from dataclasses import replace
 from typing import Any
 
 from etsbook.choice_report import choice_listing, choice_remarks
@@ -27,8 +26,7 @@ def fit_history(history: History, options: Options) -> Fit:
     if len(methods) == 1:
         return fit_method(history, methods[0], options)
     candidates, criterion = rank(history, methods, options), options.criterion or "aicc"
-    return replace(
-        candidates[0].fit(history),
-        listings=(choice_listing(candidates, criterion),),
-        remarks=tuple(choice_remarks(candidates, criterion)),
-    ).checked()
+    best = candidates[0]
+    assert best.found is not None
+    listing, remarks = choice_listing(candidates, criterion), tuple(choice_remarks(candidates, criterion))
+    return Fit(history, best.method, best.inputs, best.found.on_bounds, (listing,), remarks).checked()

@@ -10,6 +10,7 @@ MAX_ORIGINS = 100
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_CELLS = 50_000_000
 MAX_SERIES = 100_000
+MAX_FILLED = 20_000_000
 MAX_STUDENTS = 5_000
 MAX_EXERCISE_PERIODS = 120
 # Squared errors, and variances built on them, must stay within a float.

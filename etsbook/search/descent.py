@@ -11,6 +11,7 @@ _NUDGE = 1e-6  # of the finite differences; the data are scaled to about 1
 _STRIDES = (1.0, 1.5, 2.5, 6.0, 0.6, 0.3, 0.1, 0.02)  # multiples of a move, tried one in each lane
 # A descent ends when it twice gains less than this in log-likelihood. Only the best seed is finished finely.
 _ROUGH, _FINE = 3e-3, 1e-6
+_NEAR = 0.15
 _MOST_MOVES = 100
 _SWEEPS = 40
 
@@ -139,14 +140,24 @@ def _improve(problem: Problem, loss: float, damping: float, sweeps: int) -> tupl
 
 
 @compiled
-def _descend(problem: Problem, loss: float, tolerance: float) -> float:
+def _near_best(problem: Problem) -> bool:
+    for column in range(1, problem.free_constants + 1):
+        ours, theirs = problem.point[_place(problem, column)], problem.best[_place(problem, column)]
+        if abs(ours - theirs) > _NEAR * (theirs + _NEAR):
+            return False
+    return True
+
+
+@compiled
+def _descend(problem: Problem, loss: float, tolerance: float, best: float) -> float:
+    """Ends early in the valley that has already given the loss `best`."""
     damping, stalls = 1e-3, 0
     for _ in range(_MOST_MOVES):
         before = loss
         loss, stride = _improve(problem, loss, damping, _SWEEPS)
         damping *= 0.2 if stride >= 0.6 else 5.0 if stride > 0 else 300.0
         stalls = 0 if (before - loss) * problem.periods / 2 > tolerance * loss else stalls + 1
-        if stalls == 2:
+        if stalls == 2 or (loss > best and problem.objective < MAD and _near_best(problem)):
             break
     return loss
 
@@ -167,7 +178,7 @@ def search(record: Any) -> None:
         if problem.free_count > problem.free_constants:
             # Suit the start values to the seed first, or every seed slides to the constants that suit the rule's.
             loss = _improve(problem, loss, 1e-6, 0)[0]
-        loss = _descend(problem, loss, _ROUGH)
+        loss = _descend(problem, loss, _ROUGH, best)
         if loss < best * (1 - 1e-9):
             best = loss
             _fill_lanes(problem, problem.point)
@@ -175,7 +186,7 @@ def search(record: Any) -> None:
     if best < math.inf:
         _fill_lanes(problem, problem.best)
         _take_lane(problem, 0, problem.point)
-        best = _descend(problem, best, _FINE)
+        best = _descend(problem, best, _FINE, math.inf)
         _fill_lanes(problem, problem.point)
         report(problem)
         _take_lane(problem, 0, problem.best)

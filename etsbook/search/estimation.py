@@ -17,6 +17,16 @@ def is_searched(method: Method) -> bool:
     return bool(method.estimated) or method.start == "optimal"
 
 
+def too_short(method: Method, periods: int) -> str | None:
+    """Why so few training periods allow no search."""
+    if periods >= limits.MIN_PERIODS_TO_ESTIMATE or not is_searched(method):
+        return None
+    return (
+        f"Estimating needs at least {limits.MIN_PERIODS_TO_ESTIMATE} periods, but the history has {max(0, periods)}"
+        f"{' before its holdout' if method.holdout else ''}. Add history, or choose the model naive."
+    )
+
+
 def estimate(method: Method, actuals: Sequence[float], given: Mapping[str, Any]) -> Estimate:
     """`actuals` is the whole history; `given` holds the fixed constants and any typed start values."""
     return estimate_on(Training(actuals, method.holdout), method, given)
@@ -47,11 +57,8 @@ def _as_given(training: Training, method: Method, given: Mapping[str, Any], unsc
 
 def _check(training: Training, method: Method) -> None:
     actuals, first = training.actuals, training.unsmoothed(method)
-    if len(actuals) < limits.MIN_PERIODS_TO_ESTIMATE:
-        raise DataError(
-            f"Estimating needs at least {limits.MIN_PERIODS_TO_ESTIMATE} periods, but the history has {len(actuals)}"
-            f"{' before its holdout' if method.holdout else ''}. Add history, give the constants, or choose naive."
-        )
+    if reason := too_short(method, len(actuals)):
+        raise DataError(reason)
     if method.objective == "mape" and 0 in actuals[first:]:
         raise DataError(
             f"Period {actuals.index(0, first) + 1} is 0, and MAPE divides by each actual. "

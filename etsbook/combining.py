@@ -1,6 +1,8 @@
 """Fits the members of `comb` and `blend`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from etsbook.choosing import fit_method, ranked
 from etsbook.errors import DataError
@@ -17,6 +19,7 @@ def fit_combination(history: History, options: Options) -> Fit:
     (method,) = plan(options, history)
     # Members need a standard error, whatever the levels.
     own = replace(options, levels=(80,), recent=0)
+    members: list[tuple[Method, Mapping[str, Any]]]
     if method.model == "blend":
         candidates = ranked(history, replace(own, model="auto"))
         members = [

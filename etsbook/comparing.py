@@ -138,7 +138,8 @@ def compare(
     if measure not in MEASURES:
         raise OptionError(f"The measure {measure!r} is unknown. Choose from mad, {', '.join(MEASURES)}.")
     season_length = Options(**options).season_length or history.calendar.season_length
-    shared = Options(**{"holdout": _default_holdout(len(history.values), season_length)} | options)
+    options.setdefault("holdout", _default_holdout(len(history.values), season_length))
+    shared = Options(**options)
     if not 0 <= origins <= limits.MAX_ORIGINS or (origins and not shared.holdout):
         raise OptionError(f"Origins is {origins}, but must be from 0 to {limits.MAX_ORIGINS}, and needs a holdout.")
     names = [models] if isinstance(models, str) else models
@@ -183,7 +184,8 @@ def _entries(names: Sequence[str], shared: Options) -> dict[str, Options]:
         model, _, convention = (f"auto:{name}" if name.lower() in CONVENTIONS else name).partition(":")
         entry = replace(shared, model=model, convention=convention or shared.convention)
         entry = replace(entry, convention="fpp") if entry.model in BASELINES and not convention else entry
-        entries[name] = replace(entry, **dict.fromkeys(set(particular) - _usable(entry)))
+        unused: dict[str, Any] = dict.fromkeys(set(particular) - _usable(entry))
+        entries[name] = replace(entry, **unused)
     for option in particular:
         if getattr(shared, option) is not None and all(getattr(one, option) is None for one in entries.values()):
             raise OptionError(f"None of the models compared uses {option}. Leave it out.")

@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import sys
 import unicodedata
 import uuid
 from collections import Counter
@@ -44,8 +45,10 @@ def free_paths(
 def safe_stems(names: Iterable[str]) -> list[str]:
     """File names for users' text that every system accepts, and that differ even where case is ignored."""
     stems, taken, repeats = [], set(), Counter[str]()
+    encoding = sys.getfilesystemencoding()
     for name in names:
-        base = stem = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFKC", name))[:50].strip("_-") or "item"
+        storable = unicodedata.normalize("NFKC", name).encode(encoding, "replace").decode(encoding)
+        base = stem = re.sub(r"[^\w-]+", "_", storable)[:50].strip("_-") or "item"
         if _RESERVED.fullmatch(base):
             base = stem = base + "_"
         while stem.casefold() in taken:

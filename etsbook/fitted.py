@@ -143,9 +143,8 @@ class Fit(Exportable):
 
     def _looking_ahead(self, horizon: int | None, levels: tuple[float, ...] | None) -> Values:
         asked = Options(horizon=horizon, levels=self.method.levels if levels is None else levels)
-        method = replace(
-            self.method, horizon=asked.horizon or self.method.horizon, levels=tuple(sorted(set(asked.levels)))
-        )
+        method = self.method.looking_ahead(asked.horizon or self.method.horizon)
+        method = replace(method, levels=tuple(sorted(set(asked.levels))))
         return self.values if method == self.method else worked(method, self.history, self.inputs)
 
     def accuracy(self) -> pd.DataFrame:

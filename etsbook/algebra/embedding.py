@@ -45,22 +45,20 @@ def embedded(calculation: Calculation, prefix: str, shared: Mapping[str, str], t
     Terms are written back into their equations, and tables over the same rows become one.
     """
     rename = _Renamer(calculation, prefix, shared)
-    lists: list[Block] = []
+    lists: dict[str, Block] = {}
     tables: dict[tuple[Axis | None, Span | None], Block] = {}
     for block in calculation.blocks:
         quantities = [rename.quantity(one) for one in block.quantities if one.name not in shared]
         if block.axis is None:
-            lists.append(Block(block.title, quantities=quantities))
+            lists.setdefault(block.title, Block(block.title)).quantities += quantities
             continue
         rows = rename.axis(block.axis), rename.span(block.span)
         table = tables.setdefault(rows, Block(block.title, *rows))
-        if not table.quantities:
-            table.title = block.title
-        elif table.title.endswith("period by period"):
+        if any(one.seed for one in block.quantities) and table.quantities:
             table.title = "Period by period"
         table.quantities += quantities
     headline = [prefix + name for name in calculation.summary.equations]
-    return Stage(title, about, [*lists, *tables.values()], headline=headline, member=True)
+    return Stage(title, about, [*lists.values(), *tables.values()], headline=headline, member=True)
 
 
 def prune_members(stages: list[Stage], also_wanted: Iterable[str]) -> None:

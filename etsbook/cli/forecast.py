@@ -12,7 +12,7 @@ from etsbook.errors import OptionError
 
 if TYPE_CHECKING:
     from etsbook.fitted import Fit
-    from etsbook.history.reading import Reading
+    from etsbook.history.series import Reading
     from etsbook.portfolio.items import Recipe
 
 
@@ -103,7 +103,7 @@ def _earlier_fit(path: Path, options: dict[str, Any]) -> Fit:
     if ignored := sorted(options.keys() - {"horizon"}):
         raise OptionError(f"--like keeps the workbook's method, so --{ignored[0].replace('_', '-')} would be ignored.")
     fit = load(path)
-    return replace(fit, method=replace(fit.method, **options))
+    return replace(fit, method=fit.method.looking_ahead(options.get("horizon", fit.method.horizon)))
 
 
 def _one(reading: Reading, recipe: Recipe, inputs: list[Path], output: Path, as_json: bool, force: bool) -> None:

@@ -7,8 +7,8 @@ import typer
 from etsbook.cli.parameters import reading_options
 from etsbook.errors import DataError, OptionError
 from etsbook.excel.reading import Stored, read_stored
-from etsbook.history.reading import Reading, read
-from etsbook.history.series import History
+from etsbook.history.reading import read
+from etsbook.history.series import History, Reading
 
 
 def read_source(data: str, context: typer.Context) -> tuple[Reading, Stored | None]:

@@ -60,6 +60,7 @@ class ChartWriter:
             if axis.offset:
                 position = f"A{{0}}-{self._layout.scalar(axis.offset.name)}"
                 cell = f"INDEX({place.fixed(max(1, place.rows.start))},{position}-{max(1, place.rows.start) - 1})"
+                cell = place.fixed() if len(place.rows) == 1 else cell  # Gnumeric cannot INDEX one cell.
                 within = f"AND(all_ok=1,{position}>={max(1, place.rows.start)},{position}<={place.rows.stop - 1})"
                 texts = self._down(f"=IF({within},IF(ISNUMBER({cell}),{cell},NA()),NA())".replace("-0)", ")"))
                 found = {period: value for period, value in found.items() if period > self._values.offset(name)}
@@ -114,7 +115,7 @@ class ChartWriter:
         }
         if len(self._values[line.column]) == 1:  # one point makes no line
             series["marker"] = {"type": "circle", "fill": {"color": colour}, "border": {"color": colour}}
-        return series | {"line": stroke | ({"dash_type": "dash"} if line.role == "limit" else {})}
+        return series | {"line": stroke}
 
     def _native(self, chart: Chart) -> Any:
         new = self._writer.book.workbook.add_chart
@@ -122,11 +123,12 @@ class ChartWriter:
         blocks = [self._calculation.block_of[line.column] for line in chart.lines]
         growing = any(block.span and isinstance(block.span.last, Name) for block in blocks)
         over_time = growing or len({block.axis for block in blocks}) > 1
-        others = cycle(palette.OTHERS)
+        others = cycle([(colour, dash) for dash in ("solid", "dash", "round_dot") for colour in palette.OTHERS])
         lines, bars, unlisted = new({"type": "radar" if chart.kind == "radar" else "line"}), [], []
         for line in chart.lines:
-            colour = palette.ROLES.get(line.role) or next(others)
+            colour, dash = next(others) if line.role == "other" else (palette.ROLES[line.role], "solid")
             series = self._series(line, colour, over_time)
+            series["line"]["dash_type"] = "dash" if line.role == "limit" else dash
             if chart.kind == "bar" and line.role != "limit":
                 bars.append(series | {"line": {"none": True}, "fill": {"color": colour}, "gap": 60})
             else:

@@ -88,6 +88,8 @@ class _Pattern:
             case Pick(name, Number(row)):
                 place = self.layout.places[name]
                 return self._prefix(place) + self._end(place, Edge(int(row)))
+            case Pick(name, _) if len(self.layout.places[name].rows) == 1:  # Gnumeric cannot INDEX one cell.
+                return self.show(Range(name))
             case Pick(name, row):
                 position = shifted(row, 1 - self.layout.places[name].rows.start)
                 return f"INDEX({self.show(Range(name))},{self.show(position)})"
@@ -96,7 +98,7 @@ class _Pattern:
             case Range(name, first, last):
                 place = self.layout.places[name]
                 ends = first or Edge(place.rows.start), last or Edge(0, from_end=True)
-                return self._prefix(place) + ":".join(self._end(place, edge) for edge in ends)
+                return self._prefix(place) + ":".join(dict.fromkeys(self._end(place, edge) for edge in ends))
             case Binary(operator):
                 return infix(expr, operator, self.show)
             case Call("round", (value,)):

@@ -62,7 +62,9 @@ class _Cells:
         sheet, top = found[1], int(found[3])
         column = beside - 1 + sum((ord(letter) - 64) * 26**at for at, letter in enumerate(reversed(found[2])))
         if sheet not in self._sheets:
-            self._sheets[sheet] = self._workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            self._sheets[sheet] = self._workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
         rows = enumerate(self._sheets[sheet][top - 1 :] or [[]], top)
         cells = [
             (f"{self._where}, {sheet} row {at}", row[column] if 0 <= column < len(row) else "") for at, row in rows

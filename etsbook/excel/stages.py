@@ -215,7 +215,8 @@ class StageWriter:
         """Write the scalars, and return the last row used."""
         left, row = plan.list_column, FIRST_ROW
         scalars = [scalar for block in plan.lists for scalar in block.quantities]
-        sheet.write_string(BLOCK_TITLE_ROW, left, plan.lists[-1].title, self.book.format("heading"))
+        title = plan.lists[0].title if len(plan.lists) == 1 else "Single values"
+        sheet.write_string(BLOCK_TITLE_ROW, left, title, self.book.format("heading"))
         for block in plan.lists if len(plan.lists) > 1 else ():
             above = self.layout.places[block.quantities[0].name].origin - 1
             sheet.write_string(above, left, block.title, self.book.format("bold"))

@@ -1,5 +1,6 @@
 """The Summary sheet: the constants, the forecast, its chart, the main errors and the checks."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from etsbook.excel.about import finding_place
@@ -78,7 +79,7 @@ class SummaryWriter:
         axis = table.block.axis
         assert axis is not None
 
-        def copy(source: Place, column: int, stored: list[object], look: object) -> Place:
+        def copy(source: Place, column: int, stored: Sequence[object], look: object) -> Place:
             place = Place(SUMMARY, column, top + 1, rows)
             writer.fill(sheet, place, [f'=IF(all_ok=1,{source.address(row)},"")' for row in rows], stored, look)
             return place

@@ -1,6 +1,6 @@
 """Several methods scored over the same periods, and ranked by formula."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from etsbook.algebra.calculation import Axis, Block, Calculation, Needs, Span, Stage, Summary, Unless
@@ -148,6 +148,9 @@ def contest_calculation(contest: Contest) -> Calculation:
     lines = [Line(member.prefix + drawn, member.title) for member in members]
     title = "Forecasts of the holdout" if method.holdout else "Forecasts"
     chart = Chart(title, "line", (Line(ACTUAL.name, "Actual", "actual"), *lines))
+    if method.holdout:
+        ranking.charts.append(replace(chart, title="History, and forecasts of the holdout"))
+        chart = replace(chart, lines=(Line(f"{members[0].prefix}holdout_actual", "Actual", "actual"), *lines))
     stages = [data, ranking, *sheets]
     prune_members(stages, [member.prefix + name for member in members for name in ("forecast", drawn)])
     needs = list(map(needs_of, contest.members))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -75,11 +76,14 @@ class Method:
         """k of the information criteria: what was drawn from the data, and the error variance."""
         return len(self.estimated) + (0 if self.start == "typed" else self.start_values) + 1
 
+    def looking_ahead(self, horizon: int) -> Method:
+        return replace(self, horizon=horizon, members=tuple(member.looking_ahead(horizon) for member in self.members))
+
     def describe(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
-    def from_description(cls, description: dict[str, Any]) -> Method:
+    def from_description(cls, description: Mapping[str, Any]) -> Method:
         def frozen(value: Any) -> Any:
             if isinstance(value, list | tuple):
                 return tuple(map(frozen, value))

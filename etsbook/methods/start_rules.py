@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from etsbook.algebra.calculation import Axis, Span, Stage
-from etsbook.algebra.expression import ROW, Name, Number, call, shifted
+from etsbook.algebra.expression import ROW, Expr, Name, Number, call, shifted
 from etsbook.methods.equations import MULTIPLICATIVE, projected, take_out
 from etsbook.methods.method import Method
 from etsbook.methods.start_steps import START_INDEX, StartWork, style_of

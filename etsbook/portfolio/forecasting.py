@@ -12,8 +12,8 @@ from typing import Any
 from etsbook.errors import DataError, OptionError
 from etsbook.excel.layout import spare_rows_for
 from etsbook.files import csv_bytes, free_paths, safe_stems, write_whole
-from etsbook.history.reading import Failure, Reading, read
-from etsbook.history.series import History
+from etsbook.history.reading import read
+from etsbook.history.series import Failure, History, Reading
 from etsbook.options import Options
 from etsbook.portfolio.items import Recipe, work_on
 from etsbook.portfolio.overview import Overview

@@ -11,8 +11,7 @@ from etsbook.algebra.decimals import typical_size
 from etsbook.errors import EtsbookError
 from etsbook.fitted import Fit
 from etsbook.fitting import fit_history
-from etsbook.history.reading import Failure
-from etsbook.history.series import History
+from etsbook.history.series import Failure, History
 from etsbook.methods.attention import concerns
 from etsbook.options import Options
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from etsbook.history.reading import Failure
+from etsbook.history.series import Failure
 from etsbook.portfolio.items import Item
 
 if TYPE_CHECKING:

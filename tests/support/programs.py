@@ -64,8 +64,9 @@ ENGINES = {"libreoffice": libreoffice, "gnumeric": gnumeric, "formualizer": form
 
 
 def assert_valid_ooxml(*paths):
-    result = subprocess.run([program("ooxml-validator"), *paths], capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout[:3000]
+    for path in paths:
+        result = subprocess.run([program("ooxml-validator"), path], capture_output=True, text=True)
+        assert result.returncode == 0, (result.stdout + result.stderr)[:3000]
 
 
 def named_cells(workbook, name):

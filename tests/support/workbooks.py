@@ -20,7 +20,9 @@ def stored_cells(path):
     return {
         (sheet, row, column): _plain(value)
         for sheet in workbook.sheet_names
-        for row, cells in enumerate(workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False))
+        for row, cells in enumerate(
+            workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
+        )
         for column, value in enumerate(cells)
         if value not in ("", "#N/A")
     }

@@ -1,0 +1,74 @@
+"""Our workbooks, edited and saved by other programs, read back."""
+
+import json
+from dataclasses import replace
+from datetime import datetime
+
+import openpyxl
+import pytest
+from support.programs import edit, gnumeric, libreoffice, named_cells
+from support.reference import ROOT, close
+from support.samples import TOURISTS, given
+
+import etsbook
+from etsbook.excel.reading import read_stored
+from etsbook.rebuilding import refitting_options
+
+LONGER = [*TOURISTS.values, 33.5, 41.0]
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    return given(replace(TOURISTS, filled=frozenset([4])), "MAM").to_excel(tmp_path / "made.xlsx", spare_rows=3)
+
+
+@pytest.mark.parametrize("save", [libreoffice, gnumeric, lambda paths, folder: libreoffice(paths, folder, "ods")])
+def test_edits_survive_a_save_elsewhere(workbook, save, tmp_path):
+    edited = edit(workbook, tmp_path / "edited.xlsx", actuals=LONGER, alpha=0.6, first_date=datetime(2001, 4, 1))
+    fit = etsbook.load(save([edited], tmp_path / "out")[0])
+    assert fit.values["forecast"] == close(
+        given(replace(TOURISTS, values=tuple(LONGER)), "MAM", alpha=0.6).values["forecast"]
+    )
+    assert (fit.history.calendar.label(1), fit.history.filled) == ("2001-Q2", {4})
+
+
+def test_values_past_the_last_row_are_not_lost(workbook, tmp_path):
+    assert len(etsbook.load(edit(workbook, tmp_path / "long.xlsx", actuals=LONGER * 2)).history.values) == 56
+
+
+def test_a_refit_estimates_only_what_was_estimated(tmp_path):
+    path = etsbook.fit(TOURISTS, "AAA", convention="winters", gamma=0.3, horizon=5).to_excel(tmp_path / "made.xlsx")
+    stored = read_stored(edit(path, tmp_path / "edited.xlsx", actuals=LONGER, alpha=0.99, gamma=0.2))
+    refitted = etsbook.fit(stored.history, **refitting_options(stored, {}))
+    expected = etsbook.fit(LONGER, "AAA", convention="winters", gamma=0.2, horizon=5, season_length=4)
+    assert refitted.values["forecast"] == close(expected.values["forecast"])
+
+
+@pytest.mark.parametrize(
+    ("edits", "words"),
+    [
+        ({"actuals": [*LONGER[:3], None, *LONGER[4:]]}, "Data row 11 is empty"),
+        ({"actuals": [*LONGER[:3], "n/a", *LONGER[4:]]}, "Data row 11 holds 'n/a'"),
+        ({"actuals": []}, "Data row 8 is empty"),
+        ({"actuals": [0, *LONGER]}, "1999-Q1 is 0"),
+        ({"alpha": 7}, "alpha is 7"),
+        ({"first_date": "spring"}, "Data row 8 holds 'spring'"),
+        ({"cells": {"Data!B10": datetime(1990, 1, 1)}}, "Data row 10 has the period"),
+        ({"etsbook_description": "{"}, "damaged"),
+        ({"etsbook_description": '{"format": 99}'}, "newer etsbook"),
+    ],
+)
+def test_a_bad_cell_is_named(workbook, edits, words, tmp_path):
+    with pytest.raises(etsbook.DataError, match=words):
+        etsbook.load(edit(workbook, tmp_path / "bad.xlsx", **edits))
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "tests" / "data" / "format-1").glob("forecast-*.xlsx")), ids=lambda path: path.stem
+)
+def test_stored_workbooks_of_format_1_open_whole(path):
+    kept = openpyxl.load_workbook(path, data_only=True)
+    assert json.loads(named_cells(kept, "etsbook_description")[0].value)["format"] == 1
+    fit = etsbook.load(path)
+    assert list(fit.history.values) == [cell.value for cell in named_cells(kept, "actuals") if cell.value is not None]
+    assert fit.values["forecast"] == close([cell.value for cell in named_cells(kept, "forecasts")])

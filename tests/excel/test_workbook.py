@@ -1,0 +1,122 @@
+"""What the design promises of every workbook."""
+
+import re
+from dataclasses import replace
+
+import openpyxl
+import pandas as pd
+import pytest
+from support.programs import edit, formualizer, libreoffice, named_cells
+from support.reference import close
+from support.samples import AIR, TOURISTS, given
+from support.workbooks import stored_cells
+
+import etsbook
+from etsbook.excel.layout import Layout
+
+EXCEL_2010 = """ABS AND AVERAGE AVERAGEIF CHOOSE COUNT COUNTA COUNTIF DATE EDATE EXP IF IFERROR INDEX INT ISBLANK
+ISNUMBER LN MATCH MAX MID MIN MOD MONTH NA NORMSINV NOT OR RANK ROUND ROWS SQRT SUM SUMIF SUMPRODUCT SUMSQ TEXT TINV
+WEEKDAY YEAR"""
+
+
+def test_sheets_and_names(tmp_path):
+    fit = given(AIR, "MAM")
+    workbook = openpyxl.load_workbook(fit.to_excel(tmp_path / "air.xlsx"), data_only=True)
+    stages = [
+        "Summary",
+        "Data",
+        "Seasonal indices",
+        "Start values",
+        "Level",
+        "Trend",
+        "Season",
+        "Forecast",
+        "Accuracy",
+        "Table",
+        "About",
+    ]
+    assert [name for name in workbook.sheetnames if name in stages] == stages
+    assert [cell.value for cell in named_cells(workbook, "actuals")] == [*AIR.values, *[None] * 24]
+    assert [cell.value for cell in named_cells(workbook, "forecasts")] == close(fit.values["forecast"])
+    assert named_cells(workbook, "gamma")[0].value == 0.25
+    single = openpyxl.load_workbook(given(AIR, "ANN").to_excel(tmp_path / "single.xlsx"))
+    assert not {"Trend", "Season", "Seasonal indices"} & set(single.sheetnames)
+
+
+def test_a_formula_reads_like_the_book(tmp_path):
+    fit = given(AIR, "MAM")
+    for spare, expected in ((0, "=alpha*G14+(1-alpha)*H14"), (24, '=IF(A14>periods,"",alpha*G14+(1-alpha)*H14)')):
+        assert (
+            openpyxl.load_workbook(fit.to_excel(tmp_path / f"{spare}.xlsx", spare_rows=spare))["Level"]["I14"].value
+            == expected
+        )
+
+
+def test_formulas_keep_to_excels_limits(tmp_path):
+    results = given(TOURISTS, "MAdM", "jde", windows=[(3, 1)]), etsbook.compare(TOURISTS, ["blend", "comb", "mean"])
+    for at, result in enumerate(results):
+        workbook = openpyxl.load_workbook(result.to_excel(tmp_path / f"{at}.xlsx", spare_rows=1))
+        formulas = [cell.value for sheet in workbook for row in sheet.rows for cell in row if cell.data_type == "f"]
+        assert max(map(len, formulas)) < 8192
+        assert max(len(text) for formula in formulas for text in re.findall('"([^"]*)"', formula)) < 256
+        bare = [re.sub('"[^"]*"', "", formula) for formula in formulas]
+        assert {name for formula in bare for name in re.findall(r"([A-Z][A-Z.]+)\(", formula)} <= set(
+            EXCEL_2010.split()
+        )
+        assert not [name for name in workbook.defined_names if re.fullmatch(r"[a-z]{1,3}\d+|[rc]|r\d*c\d*", name)]
+
+
+def test_pandas_sees_the_numbers_without_recalculation(tmp_path):
+    fit = given(AIR, "MAM")
+    table = pd.read_excel(fit.to_excel(tmp_path / "air.xlsx"), "Table", header=5)
+    assert list(pd.to_numeric(table["Level"], errors="coerce").dropna()) == close(fit.values["level"])
+
+
+def test_the_same_input_gives_the_same_bytes():
+    assert given(TOURISTS, "AMA").workbook() == given(TOURISTS, "AMA").workbook()
+
+
+@pytest.mark.parametrize("name", ["=1+1", "{=1+1}", "http://example.test", "007", 'a"b\x07<script>'])
+def test_a_name_stays_text(name, tmp_path):
+    path = given(replace(TOURISTS, name=name), "ANN").to_excel(tmp_path / "named.xlsx")
+    cell = openpyxl.load_workbook(path)["Summary"]["A1"]
+    assert (cell.data_type, cell.hyperlink) == ("s", None)
+    assert etsbook.load(path).history.name == name
+
+
+def test_an_undefined_measure_says_why(tmp_path):
+    fit = given(replace(TOURISTS, values=(3, 0, 4, 5, 2, 6)), "ANN")
+    assert "n/a: an actual is 0" in stored_cells(fit.to_excel(tmp_path / "zero.xlsx")).values()
+    assert fit.accuracy().attrs["undefined"]["mape"] == "n/a: an actual is 0"
+
+
+def test_nothing_goes_stale_in_silence(tmp_path):
+    fits = given(TOURISTS, "AMN"), etsbook.fit(TOURISTS, "AAA", start="optimal"), etsbook.fit(TOURISTS)
+    paths = [fit.to_excel(tmp_path / f"{at}.xlsx") for at, fit in enumerate(fits)]
+    swapped = [TOURISTS.values[1], TOURISTS.values[0], *TOURISTS.values[2:]]
+    changes = {"alpha": 0.5}, {"actuals": [*TOURISTS.values, 40.0]}, {"actuals": swapped}
+    edited = [
+        edit(path, tmp_path / f"edited{path.name}", **change) for path, change in zip(paths, changes, strict=True)
+    ]
+    simulated, optimised, chosen = map(stored_cells, libreoffice(edited, tmp_path / "out"))
+    bound = Layout(fits[0].values.calculation, len(TOURISTS.values), 24).places["upper95"]
+    place = bound.sheet, bound.origin + 1, bound.column
+    assert place in stored_cells(paths[0]) and place not in simulated
+    assert "simulated bounds are blank" in simulated["Summary", 3, 0]
+    assert "Refit" in optimised["Summary", 3, 0] and "Refit" in optimised["Start values", 2, 0]
+    assert chosen["Model choice", 2, 0].startswith("Out of date")
+    assert not [text for (sheet, *_), text in chosen.items() if sheet == "Summary" and str(text).startswith("alpha =")]
+
+
+def test_without_spare_rows_a_failed_check_still_hides_the_forecast(tmp_path):
+    path = given(TOURISTS, "AAN").to_excel(tmp_path / "bare.xlsx", spare_rows=0)
+    (saved,) = formualizer([edit(path, tmp_path / "short.xlsx", actuals=list(TOURISTS.values[:-1]))], tmp_path / "out")
+    assert not any(cell.value for cell in named_cells(openpyxl.load_workbook(saved, data_only=True), "forecasts"))
+
+
+def test_an_existing_file_is_kept_unless_forced(tmp_path):
+    (tmp_path / "mine.xlsx").write_text("mine")
+    fit = given(TOURISTS, "ANN")
+    assert fit.to_excel(tmp_path / "mine.xlsx").name == "mine-2.xlsx"
+    assert (tmp_path / "mine.xlsx").read_text() == "mine"
+    assert fit.to_excel(tmp_path / "mine.xlsx", force=True).read_bytes() == fit.workbook()

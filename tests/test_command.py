@@ -1,0 +1,130 @@
+"""The command, in a process of its own."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support.command import run
+from support.programs import edit
+from support.reference import EXAMPLES, close
+from support.samples import AIR, given
+
+import etsbook
+
+DATA = EXAMPLES / "air_passengers.csv"
+FIXED = ("--model", "ses", "--alpha", "0.4")
+
+
+def series_of(result):
+    assert result.returncode == 0, result.stderr
+    (series,) = json.loads(result.stdout)["series"]
+    return series
+
+
+def test_the_main_job(tmp_path):
+    result = run("forecast", DATA, cwd=tmp_path)
+    fit = etsbook.fit(AIR)
+    assert result.returncode == 0
+    for words in (
+        fit.model,
+        f"alpha {fit.constants['alpha']:.4f}",
+        "1961-01",
+        f"{fit.values['forecast'][0]:.2f}",
+        "MAPE",
+    ):
+        assert words in result.stdout
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "air_passengers-forecast.html",
+        "air_passengers-forecast.xlsx",
+    ]
+
+
+def test_json_and_the_next_free_name(tmp_path):
+    typed = ("--model", "holt", "--alpha", "0.4", "--beta", "0.15", "--start", "level=110, trend=-2", "--levels", "90")
+    first, second, forced = (
+        series_of(run("forecast", DATA, "--json", *typed, *more, cwd=tmp_path)) for more in ((), (), ("--force",))
+    )
+    assert {"name", "model", "season_length", "constants", "periods", "notes", "lower90"} <= first.keys()
+    assert first["forecast"] == close(given(AIR, "AAN", start={"level": 110, "trend": -2}).values["forecast"])
+    assert second["workbook"] == "air_passengers-2-forecast.xlsx" and "was taken" in second["notes"][-1]
+    assert forced["workbook"] == first["workbook"]
+
+
+def test_a_workbook_is_refitted_and_never_replaced(tmp_path):
+    made = tmp_path / series_of(run("forecast", DATA, "--json", cwd=tmp_path))["workbook"]
+    before = edit(made, made, actuals=[*AIR.values, 450]).read_bytes()
+    refitted = series_of(run("forecast", made, "--json", "--force", cwd=tmp_path))
+    assert refitted["periods"][0] == "1961-02"
+    assert refitted["forecast"] == close(
+        etsbook.fit([*AIR.values, 450], refitted["model"], season_length=12).values["forecast"]
+    )
+    assert made.read_bytes() == before
+
+
+def test_like_applies_an_earlier_workbook(tmp_path):
+    earlier = given(AIR, "MAM").to_excel(tmp_path / "earlier.xlsx")
+    shorter = "\n".join(DATA.read_text().splitlines()[:61])
+    found = series_of(run("forecast", "-", "--like", earlier, "--reuse-start", "--json", stdin=shorter, cwd=tmp_path))
+    assert found["forecast"] == close(given(AIR, "MAM").apply(AIR.values[:60], "reuse").values["forecast"])
+
+
+def test_compare_and_template(tmp_path):
+    compared = json.loads(run("compare", DATA, "--models", "naive,jde,hw-mul", "--json", cwd=tmp_path).stdout)
+    assert [row["rank"] for row in compared["models"]] == [1, 2, 3]
+    assert compared["winner"]["model"] == compared["models"][0]["model"] == "MAM"
+    made = json.loads(run("template", "--convention", "jde", "--json", cwd=tmp_path).stdout)
+    assert etsbook.load(tmp_path / made["workbook"]).method.convention == "jde"
+
+
+def test_a_failed_series_gives_status_1(tmp_path):
+    (tmp_path / "two.csv").write_text((EXAMPLES / "australia.csv").read_text() + "New,2009-Q4,5\n")
+    result = run("forecast", "two.csv", "--details", "none", "--json", cwd=tmp_path)
+    assert result.returncode == 1
+    assert [one["name"] for one in json.loads(result.stdout)["failed"]] == ["New"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["forecast", "absent.csv"], "absent.csv"),
+        (["forecast", DATA, *FIXED, "--gamma", "0.2"], "has no gamma"),
+        (["forecast", DATA, "--levels", "most"], "--levels"),
+        (["forecast", DATA, "--like", DATA], "not a forecast workbook"),
+        (["forecast", DATA, *FIXED, "-o", DATA], "air_passengers.csv"),
+        (["compare", EXAMPLES / "australia.csv"], "--item"),
+        (["template", "--model", "AZN"], "Name one model"),
+    ],
+)
+def test_bad_usage_gives_status_2_and_writes_nothing(arguments, words, tmp_path):
+    result = run(*arguments, "--json", cwd=tmp_path)
+    assert (result.returncode, result.stdout) == (2, "") and words in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_locale_that_is_not_utf_8(tmp_path):
+    (tmp_path / "sales.csv").write_text(
+        "item,year,sales\n" + "".join(f"{name},{2000 + t},{t % 3}\n" for name in ("Käse", "寿司") for t in range(5)),
+        encoding="utf-8",
+    )
+    shutil.copy(DATA, tmp_path)
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    for source in ("sales.csv", DATA.name):
+        assert run("forecast", source, cwd=tmp_path, env=ascii_only).returncode == 0
+    assert "寿司" in (tmp_path / "sales-overview.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"pandas", "numba", "numpy", "xlsxwriter", "openpyxl", "jinja2"}),
+        (["forecast", DATA, *FIXED], {"pandas", "numba", "openpyxl"}),
+    ],
+)
+def test_heavy_libraries_load_only_when_needed(arguments, unwanted, tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "etsbook", *arguments]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "typer" in loaded and not loaded & unwanted

@@ -14,7 +14,7 @@ from etsbook.page.plot import Plot, Trace, draw
 # Shares of a constant's range: closer at the ends, where estimates often lie.
 GRID = (0, 0.03, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 1)
 # A run that blows up would flatten the rest, so a point this many times as bad as the middle one is left out.
-WORST_SHOWN = 8
+WORST_SHOWN = 25
 
 
 def curve(values: Values, constant: Quantity, moving: Set[str]) -> Markup:

@@ -8,7 +8,7 @@ from etsbook.excel.layout import Layout, spare_rows_for
 from etsbook.methods.lessons import Lesson, lessons
 from etsbook.page import curves, live, mathml
 from etsbook.page.axes import period_ticks
-from etsbook.page.charts import chart_svg
+from etsbook.page.charts import chart_svg, close_up
 from etsbook.page.plot import Plot, Trace, draw
 from etsbook.page.sections import Sections
 from etsbook.page.shell import render
@@ -53,6 +53,7 @@ def page_html(report: Report, spare_rows: int | None = None) -> str:
         _PACKAGE,
         "page.html",
         **overview,
+        close_up=close_up(summary.chart, values, history.calendar, history.filled),
         model=model,
         sections=sections,
         constant_steps=constant_steps,

@@ -39,6 +39,10 @@ def format_for(style: Style, size: float) -> Format:
     return Format(decimals(style, size / 10.0**power), power * {"amount": 1, "square": 2}.get(style, 0))
 
 
+def times_ten(power: int) -> str:
+    return f"×10{str(power).translate(_RAISED)}" if power else ""
+
+
 def figure(value: float | None, form: Format, extra: int | None = None) -> Figure:
     """With `extra`, it is an operand: that many more decimals, and no zeros at the end."""
     if value is None or not math.isfinite(value):
@@ -53,18 +57,17 @@ def figure(value: float | None, form: Format, extra: int | None = None) -> Figur
     if extra is not None and places:
         text = text.rstrip("0").rstrip(".")
     keyed = float(f"{text.replace(',', '')}e{power}")
-    times = f"×10{str(power).translate(_RAISED)}" if power and keyed else ""
-    return Figure(text.replace("-", "−") + times, keyed, 10.0 ** (power - places))
+    return Figure(text.replace("-", "−") + times_ten(power if keyed else 0), keyed, 10.0 ** (power - places))
 
 
 def column_texts(cells: Iterable[float | None], form: Format) -> list[str]:
-    """A table's cells, with nothing for a blank. The usual case is kept short, since it is most of a page."""
-    spec, plain = f"z,.{form.places}f", 0 if form.power else _TOO_LONG
+    """A table's cells, whose heading gives the power of ten. The usual case is kept short: it is most of a page."""
+    spec, unit = f"z,.{form.places}f", 10.0**form.power
     return [
         ""
         if cell is None
-        else format(cell * _PAST_THE_HALF, spec).replace("-", "−")
-        if abs(cell) < plain
-        else figure(cell, form).text
+        else format(cell / unit * _PAST_THE_HALF, spec).replace("-", "−")
+        if abs(cell) < _TOO_LONG * unit
+        else figure(cell / unit, Format(form.places)).text
         for cell in cells
     ]

@@ -8,7 +8,22 @@ from typing import Any, assert_never
 from markupsafe import Markup
 
 from etsbook.algebra.calculation import Calculation, Quantity
-from etsbook.algebra.expression import Binary, Call, Cell, Edge, Expr, Name, Number, Pick, Range, Row, names_in, node
+from etsbook.algebra.expression import (
+    Binary,
+    Call,
+    Cell,
+    Edge,
+    Expr,
+    Name,
+    Number,
+    Pick,
+    Range,
+    Row,
+    names_in,
+    node,
+    rewrite,
+)
+from etsbook.algebra.values import Values
 from etsbook.excel.layout import Layout, column_letters, sheet_prefix
 from etsbook.page.steps import members_of, repeats
 from etsbook.page.substitution import Form, Substitution, slot_number
@@ -62,6 +77,16 @@ def _tree(expr: Expr) -> Any:
             assert_never(expr)
 
 
+def _without_quantiles(values: Values, expr: Expr) -> Expr:
+    """A quantile of a fixed probability comes as a number, so that the script needs no statistics."""
+
+    def worked(part: Expr) -> Expr | None:
+        fixed = isinstance(part, Call) and part.function == "normal_quantile" and not names_in(part)
+        return Number(values.step(part) or 0) if fixed else None
+
+    return rewrite(expr, worked)
+
+
 def _finite(value: Any) -> Any:
     """JSON has no infinity."""
     if isinstance(value, list):
@@ -79,8 +104,8 @@ def _quantity(substitution: Substitution, layout: Layout, quantity: Quantity, wo
         entry["rows"] = {"top": quantity.first_row, "first": quantity.span.first, "offset": values.offset(name)}
         entry["rows"]["last"] = _tree(node(quantity.span.last)) if worked else values.rows(name).stop - 1
     if not worked or quantity.expr is None:
-        return entry | {"given": _finite(values[name]), "source": quantity.source}
-    entry["expr"] = _tree(quantity.expr)
+        return entry | {"given": _finite(values[name])} | ({"stale": True} if quantity.source == "simulated" else {})
+    entry["expr"] = _tree(_without_quantiles(values, quantity.expr))
     if quantity.seed:
         entry["seed"] = _tree(quantity.seed.expr)
     if quantity.unless:
@@ -106,7 +131,10 @@ def embedded(
         "quantities": quantities,
         "moving": sorted(moves),
         "forms": {
-            key: {"skeleton": _tree(form.skeleton), "slots": [[_tree(part), look] for part, look in form.slots]}
+            key: {
+                "skeleton": _tree(_without_quantiles(substitution.values, form.skeleton)),
+                "slots": [[_tree(part), look] for part, look in form.slots],
+            }
             for key, form in forms.items()
             if key.partition(":")[0] in shown
         },

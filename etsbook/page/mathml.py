@@ -1,5 +1,6 @@
 """Equations as MathML: in symbols, and with the numbers put in. Each result is safe to put in a template."""
 
+import re
 from collections.abc import Collection
 
 from markupsafe import Markup, escape
@@ -12,13 +13,16 @@ from etsbook.page.substitution import Form, Substitution, slot_number
 from etsbook.page.typesetting import Pieces, Typesetter, joined, symbol, tokens
 
 
+_STACKED = re.compile("<mfrac|<msqrt")
+
+
 def _letter(calculation: Calculation, name: str) -> str:
     axis = calculation.block_of[name].axis
     return axis.symbol if axis else ""
 
 
 def _equation(pieces: Pieces, undefined: bool = False) -> Markup:
-    maths = "".join(f"<math{' displaystyle=true' * ('<mfrac' in piece)}>{piece}</math>" for piece in pieces)
+    maths = "".join(f"<math{' displaystyle=true' * bool(_STACKED.search(piece))}>{piece}</math>" for piece in pieces)
     return Markup(f'<span class="equation{" undefined" * undefined}">{maths}</span>')
 
 
@@ -29,7 +33,7 @@ def letters(written: str) -> Markup:
 
 def term(calculation: Calculation, reference: Expr, letter: str = "t") -> Markup:
     """A symbol with its row, such as s(t−12), or a short expression, to stand in a sentence or a heading."""
-    return Markup(f"<math>{''.join(Typesetter(calculation, letter).pieces(reference))}</math>")
+    return Markup(f"<math>{''.join(Typesetter(calculation, letter, on_one_line=True).pieces(reference))}</math>")
 
 
 def in_symbols(calculation: Calculation, expr: Expr, letter: str = "t") -> Markup:
@@ -67,7 +71,7 @@ class Working:
     def worked(self, name: str, row: int = 0, expr: Expr | None = None) -> Markup:
         """Symbol = numbers = result. With `expr`, that is worked in place of the quantity's own equation."""
         quantity = self.calculation[name]
-        left = [symbol(quantity.symbol, f"<mn data-row>{row}</mn>" if quantity.span else "")]
+        left = [symbol(quantity.symbol, f"<mn data-row>{row}</mn>".replace(">-", ">−") if quantity.span else "")]
         if expr is None:
             expr = quantity.expr_at(row)
             value = self.values.cell(name, row) if quantity.span else self.values[name]

@@ -135,7 +135,7 @@ def _upright(plot: Plot, canvas: _Canvas, paths: str) -> tuple[str, str]:
     scale = "".join(
         f'<svg y="{100 * (1 - canvas.scale.share(value)):z.1f}%">'
         f'<line class="{"grid" if value else "zero"}" x2="100%"/>'
-        f'<text x="-8" dy=".35em" text-anchor="end">{text}</text></svg>'
+        f'<text x="-8" dy=".35em">{text}</text></svg>'
         for value, text in canvas.scale.ticks
     )
     crowded = sum(len(text) + 2 for _, text in plot.ticks) > 40
@@ -150,7 +150,7 @@ def _upright(plot: Plot, canvas: _Canvas, paths: str) -> tuple[str, str]:
     drawing = f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" preserveAspectRatio="none">{paths}</svg>'
     return (
         f'style="--gutter:{gutter}ch"' + ' class="titled"' * bool(plot.x_title),
-        f'<g class="scale">{scale}</g><g text-anchor="middle">{labels}</g>{drawing}',
+        f'<g class="scale" text-anchor="end">{scale}</g><g text-anchor="middle">{labels}</g>{drawing}',
     )
 
 

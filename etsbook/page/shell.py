@@ -16,8 +16,9 @@ _STATIC = files(_PACKAGE) / "static"
 
 @cache
 def static(*names: str) -> Markup:
-    """Style sheets or scripts, to be put into a page as they are."""
-    return Markup("\n".join((_STATIC / name).read_text(encoding="utf-8") for name in names))
+    """Style sheets or scripts, to be put into a page, without their indents and lines of comment."""
+    lines = (line.strip() for name in names for line in (_STATIC / name).read_text(encoding="utf-8").splitlines())
+    return Markup("\n".join(line for line in lines if line and not line.startswith(("// ", "/* "))))
 
 
 @cache

@@ -37,7 +37,7 @@ class Step:
     key: str
     quantity: Quantity
     symbols: Markup | None
-    where: list[tuple[str, Markup, str]]  # each operand's name, symbol and title
+    where: list[tuple[Markup, str]]  # each operand's symbol and title
     worked: list[Worked]
     cells: list[Quoted]
     headline: bool
@@ -112,15 +112,15 @@ class Steps:
             )
             for one in parts
         ]
-        return Step(key, quantity, symbols, self._where(expr), worked, cells, headline, hidden)
+        return Step(key, quantity, symbols, self._where(expr) if headline else [], worked, cells, headline, hidden)
 
     def _terms(self, quantity: Quantity, expr: Expr) -> list[Quantity]:
         """The cells beside it that hold parts of its equation."""
         beside = self._calculation.block_of[quantity.name].quantities
         return [one for one in beside if one.term and one.name in names_in(expr)]
 
-    def _where(self, expr: Expr) -> list[tuple[str, Markup, str]]:
+    def _where(self, expr: Expr) -> list[tuple[Markup, str]]:
         calculation = self._calculation
         used = [calculation[name] for name in names_in(calculation.in_full(expr))]
-        explained = (one for one in used if not one.limits and one.title != one.symbol)
-        return [(one.name, mathml.term(calculation, Range(one.name)), one.title) for one in explained]
+        explained = (one for one in used if not one.limits and one.title.lower() != one.symbol.lower())
+        return [(mathml.term(calculation, Range(one.name)), one.title) for one in explained]

@@ -19,6 +19,7 @@ from etsbook.algebra.expression import (
     Row,
     call,
     rewrite,
+    walk,
 )
 from etsbook.algebra.values import Values
 from etsbook.page.figures import Figure, Format, figure, format_for
@@ -30,6 +31,12 @@ _SLOT = "slot__"
 
 def slot_number(expr: Expr) -> int | None:
     return int(expr.name[len(_SLOT) :]) if isinstance(expr, Name) and expr.name.startswith(_SLOT) else None
+
+
+def _varies_by_row(expr: Expr) -> bool:
+    parts = list(walk(expr))
+    edges = (edge for part in parts if isinstance(part, Range) for edge in (part.first, part.last))
+    return any(isinstance(part, Row | Cell) for part in parts) or any(edge and edge.step for edge in edges)
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,7 @@ class Substitution:
     def form(self, expr: Expr, only: Collection[str] | None = None) -> Form:
         """With `only`, just those scalars become slots, and the rest stay symbols."""
         slots: dict[Expr, Name] = {}
+        by_row = _varies_by_row(expr)
 
         def slot(part: Expr) -> Name:
             return slots.setdefault(part, Name(f"{_SLOT}{len(slots)}"))
@@ -68,7 +76,7 @@ class Substitution:
                 case Call("if", (condition, then, otherwise)):
                     return call("if", slot(condition), rewrite(then, operand), rewrite(otherwise, operand))
                 case Call(_, arguments) if any(isinstance(argument, Range) for argument in arguments):
-                    spelled = self._spelled_out(part)
+                    spelled = self._spelled_out(part, term_by_term=_varies_by_row(part) or not by_row)
                     return slot(part) if spelled is None else rewrite(spelled, operand)
             return None
 
@@ -116,12 +124,12 @@ class Substitution:
                 return self._style(next(one for one in reversed(arguments) if isinstance(one, Range)))
         return "count"
 
-    def _spelled_out(self, total: Call) -> Expr | None:
-        """A short sum term by term, and a mean as a sum over a count."""
+    def _spelled_out(self, total: Call, term_by_term: bool) -> Expr | None:
+        """A short sum term by term, unless every row would repeat it; and a mean as a sum over a count."""
         terms: list[Expr] | None
         match total.function, total.arguments:
             case "sum" | "mean", (Range() as cells,):
-                terms = self._terms(cells)
+                terms = self._terms(cells) if term_by_term else None
                 if terms is None and total.function == "mean":
                     return call("sum", cells) / call("count", cells)
             case "sumif" | "meanif", (Range(keys, None, None), key, Range(name, None, None)):

@@ -12,7 +12,7 @@ from etsbook.algebra.expression import Cell
 from etsbook.algebra.operands import operands
 from etsbook.page import mathml
 from etsbook.page.charts import FILLED
-from etsbook.page.figures import column_texts
+from etsbook.page.figures import Format, column_texts, times_ten
 from etsbook.report import Report
 
 _NEVER_FOLDED = 18
@@ -96,17 +96,26 @@ class Tables:
         corner += f'<th class="label">{escape(axis.title)}' * labelled
         headings = "".join(
             f'<th data-name="{one.cell.name}" data-lag="{one.cell.lag}" data-from="{one.rows.start}">'
-            f"{escape(one.title)}{'<br>' * symbols}{one.symbol}"
+            f"{escape(one.title)} {times_ten(self._format(one).power)}{'<br>' * symbols}{one.symbol}"
             for one in columns
         )
         looks = f"<col span={1 + labelled}>" + "".join(f'<col class="{one.look}">' for one in columns)
+        characters = 18 + sum(self._width(one) + 2 for one in columns)
         body, footer = self._body(columns, rows, block.span.first, labelled)
         return Markup(
             f'<div class="sheet"><div class="scroll" tabindex="0" role="group" aria-label="{escape(block.title)}">'
-            f'<table class="{"labelled" * labelled}{" unnumbered" * (not numbered)}" '
+            f'<table style="--characters:{characters}" class="{"labelled" * labelled}{" unnumbered" * (not numbered)}" '
             f'data-offset="{self._values.offset(names[0])}"><colgroup>{looks}</colgroup>'
             f"<thead><tr>{corner}{headings}</thead>{body}</table></div>{footer}</div>"
         )
+
+    def _width(self, column: _Column) -> int:
+        """In characters, so that a wide table can be set small enough for the paper."""
+        cells = list(filter(None, self._values[column.cell.name])) or [0]
+        return max(map(len, [*column.title.split(), *column_texts([min(cells), max(cells)], self._format(column))]))
+
+    def _format(self, column: _Column) -> Format:
+        return self._working.substitution.format(self._calculation[column.cell.name].style)
 
     def _body(self, columns: list[_Column], rows: range, first_worked: int, labelled: bool) -> tuple[str, str]:
         def folded(row: int) -> bool:
@@ -144,9 +153,16 @@ class Tables:
         axis, offset = self._calculation.block_of[name].axis, self._values.offset(name)
         return {period - offset for period in self._report.history.filled if axis and axis.kind == "time"}
 
+    def _winners(self, first: _Column) -> list[int]:
+        """Named rows lead with their rank."""
+        axis = self._calculation.block_of[first.cell.name].axis
+        ranks = self._values.by_period(first.cell.name) if axis and axis.labels else {}
+        return [row for row, rank in ranks.items() if rank == 1]
+
     def _rows(self, columns: list[_Column], rows: range) -> str:
         filled = self._filled(columns)
-        starts = [f"<tr{' class=filled' * (row in filled)}><th>{row}" for row in rows]
+        marks = dict.fromkeys(filled, " class=filled") | dict.fromkeys(self._winners(columns[0]), " class=chosen")
+        starts = [f"<tr{marks.get(row, '')}><th>{row}".replace("-", "−") for row in rows]
         if labels := self.labels(columns[-1].cell.name, rows):
             starts = [f"{start}<th>{escape(label)}" for start, label in zip(starts, labels, strict=True)]
         return "".join(map("<td>".join, zip(starts, *(self._texts(one, rows) for one in columns), strict=True)))
@@ -156,5 +172,5 @@ class Tables:
         top = quantity.first_row + column.cell.lag
         before = min(len(rows), max(0, max(top, column.rows.start) - rows.start))
         cells = self._values[quantity.name][rows.start + before - top : max(0, rows.stop - top)][: len(rows) - before]
-        texts = column_texts(cells, self._working.substitution.format(quantity.style))
+        texts = column_texts(cells, self._format(column))
         return [""] * before + texts + [""] * (len(rows) - before - len(texts))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Literal, TypeAlias, assert_never
 
@@ -32,6 +32,8 @@ _SIGNS = {"-": "−", "*": "×", "<": "&lt;", "<=": "≤", ">": "&gt;"}
 _ACCENTS = {"\u0302": "ˆ", "\u0303": "˜", "\u0304": "¯"}
 _INVISIBLE_TIMES = '<mo rspace=".1em">\u2062</mo>'
 _TOKEN = re.compile(r"(\d+(?:\.\d+)?)|([^\W\d]+)|(\S)")
+_SIGN = re.compile("<mo(?: form=infix)?>")
+_ONE_TOKEN = re.compile("<m[in][^>]*>[^<]*</m[in]>")
 _TAG = re.compile(r"<[^>]*>")
 _TALL = re.compile("<mfrac|<mtable|∑")
 _LONGEST_PIECE = 24  # characters that fit a line on a phone
@@ -55,7 +57,8 @@ def symbol(written: str, row: str = "", name: str = "") -> str:
     if accent:
         result = f'<mover accent="true"><mi>{escape(letters[:-1])}</mi><mo stretchy="false">{accent}</mo></mover>'
     if subscript := "<mo>,</mo>".join(filter(None, (tokens(own), row))):
-        result = f"<msub>{result}<mrow>{subscript}</mrow></msub>"
+        # Chromium would space the signs of a subscript as widely as any others.
+        result = f"<msub>{result}{_whole([_SIGN.sub('<mo lspace=0 rspace=0>', subscript)])}</msub>"
     if base.endswith("²"):
         result = f"<msup>{result}<mn>2</mn></msup>"
     return result.replace(">", f' data-of="{name}">', 1) if name else result
@@ -63,30 +66,35 @@ def symbol(written: str, row: str = "", name: str = "") -> str:
 
 def joined(left: Pieces, sign: str, right: Pieces) -> Pieces:
     """A line may break before the sign."""
-    return [*left, f'<mo form="infix">{sign}</mo>{right[0]}', *right[1:]]
+    form = " form=infix" * (sign in ("+", "−"))  # or at the start of a piece it would be set as a sign
+    return [*left, f"<mo{form}>{sign}</mo>{right[0]}", *right[1:]]
 
 
 def _whole(pieces: Pieces) -> str:
-    return f"<mrow>{''.join(pieces)}</mrow>"
+    inside = "".join(pieces)
+    return inside if _ONE_TOKEN.fullmatch(inside) else f"<mrow>{inside}</mrow>"
+
+
+def _raised(base: Pieces, exponent: str) -> str:
+    """Over a subscript, not after it."""
+    inside = "".join(base)
+    if inside.startswith("<msub") and inside.endswith("</msub>") and inside.count("<msub") == 1:
+        return f"<msubsup{inside.removeprefix('<msub').removesuffix('</msub>')}{exponent}</msubsup>"
+    return f"<msup>{_whole(base)}{exponent}</msup>"
 
 
 def _fenced(pieces: Pieces, opening: str = "(", closing: str = ")") -> Pieces:
     inside = "".join(pieces)
     if _TALL.search(inside) and len(pieces) < 3:
         return [f"<mrow><mo>{opening}</mo>{inside}<mo>{closing}</mo></mrow>"]
-    fenced = [f'<mo stretchy="false" form="prefix">{opening}</mo>{pieces[0]}', *pieces[1:]]
-    fenced[-1] += f'<mo stretchy="false" form="postfix">{closing}</mo>'
+    fence = "<mo stretchy=false" + " lspace=0 rspace=0" * (opening == closing)
+    fenced = [f"{fence}>{opening}</mo>{pieces[0]}", *pieces[1:]]
+    fenced[-1] += f"{fence}>{closing}</mo>"
     return fenced
 
 
 def _operand_count(expr: Expr) -> int:
     return sum(not isinstance(part, Binary | Call) for part in walk(expr))
-
-
-def _is_fraction(expr: Expr) -> bool:
-    if not (isinstance(expr, Binary) and expr.operator == "/"):
-        return False
-    return max(_operand_count(expr.left), _operand_count(expr.right)) <= _MOST_IN_A_FRACTION
 
 
 @dataclass(frozen=True)
@@ -96,6 +104,7 @@ class Typesetter:
     # For a tree from `substitution`: a slot's number as text, and its value.
     slot_text: Callable[[int], str] = str
     slot_value: Callable[[int], float | None] = float
+    on_one_line: bool = False  # no fraction bars
 
     def pieces(self, expr: Expr, exposed: bool = False) -> Pieces:
         """`exposed` is a place where a negative number needs brackets."""
@@ -103,7 +112,7 @@ class Typesetter:
             text = self.slot_text(slot)
             if exposed and (text.startswith("−") or "×" in text):
                 text = f"({text})"
-            return [f'<mn data-slot="{slot}"{" data-exposed" * exposed}>{text}</mn>']
+            return [f"<mn data-slot={slot}{' data-exposed' * exposed}>{text}</mn>"]
         match expr:
             case Number(value):
                 return [f"<mn>{value:.12g}</mn>".replace("-", "−")]
@@ -131,21 +140,28 @@ class Typesetter:
                 return tokens("…".join(row_text(self.letter, edge) for edge in ends))
         return ""
 
+    def _is_fraction(self, expr: Expr) -> bool:
+        """A long quotient must be able to break, and one inside another would be set too small."""
+        if self.on_one_line or not (isinstance(expr, Binary) and expr.operator == "/"):
+            return False
+        return max(_operand_count(expr.left), _operand_count(expr.right)) <= _MOST_IN_A_FRACTION
+
     def _operand(self, parent: Binary, side: Literal["left", "right"]) -> Pieces:
         child, raised = parent.left if side == "left" else parent.right, parent.operator == "^"
         # A fraction bar and a raised exponent already group what they hold.
-        grouped = not raised and (_is_fraction(child) or (isinstance(child, Binary) and child.operator == "^"))
+        grouped = not raised and (self._is_fraction(child) or (isinstance(child, Binary) and child.operator == "^"))
         open_ended = isinstance(child, Call) and (child.function == "if" or (raised and "sum" in child.function))
         if (needs_brackets(parent, side) and not grouped) or open_ended:
             return _fenced(self.pieces(child))
         return self.pieces(child, side == "right" or raised)
 
     def _binary(self, expr: Binary) -> Pieces:
-        if _is_fraction(expr):
-            return [f"<mfrac>{_whole(self.pieces(expr.left))}{_whole(self.pieces(expr.right))}</mfrac>"]
+        flat = replace(self, on_one_line=True)
+        if self._is_fraction(expr):
+            return [f"<mfrac>{_whole(flat.pieces(expr.left))}{_whole(flat.pieces(expr.right))}</mfrac>"]
         left = self._operand(expr, "left")
         if expr.operator == "^":
-            return [f"<msup>{_whole(left)}{_whole(self.pieces(expr.right))}</msup>"]
+            return [_raised(left, _whole(flat.pieces(expr.right)))]
         right = self._operand(expr, "right")
         if expr.operator == "*" and self._reads_as_product(expr):
             return [*left[:-1], left[-1] + _INVISIBLE_TIMES + right[0], *right[1:]]
@@ -178,11 +194,11 @@ class Typesetter:
             case "sum", (cells,):
                 return [total + whole(cells)]
             case "sumsq", (cells,):
-                return [f"{total}<msup>{whole(cells)}<mn>2</mn></msup>"]
+                return [total + whole(cells**2)]
             case "sumproduct", (left, right):
                 return [total + whole(left * right)]
             case "sumif" | "meanif", (keys, key, cells):
-                where = joined(self.pieces(cells), "&nbsp;where&nbsp;", self.pieces(keys.equals(key)))
+                where = joined(self.pieces(cells), "where", self.pieces(keys.equals(key)))
                 return self._named(expr.function.removesuffix("if"), where)
             case "or", (first, *others):
                 return self.pieces(first) + [f"<mtext>&nbsp;or&nbsp;</mtext>{whole(other)}" for other in others]
@@ -196,10 +212,10 @@ class Typesetter:
             case "if", (condition, then, otherwise):
                 cases = (then, f"<mtext>if&nbsp;</mtext>{whole(condition)}"), (otherwise, "<mtext>otherwise</mtext>")
                 rows = "".join(f"<mtr><mtd>{whole(value)}</mtd><mtd>{when}</mtd></mtr>" for value, when in cases)
-                return [f"<mrow><mo>{{</mo><mtable>{rows}</mtable></mrow>"]
+                return [f"<mrow><mo>{{</mo><mtable displaystyle=true>{rows}</mtable></mrow>"]
         listed = self.pieces(expr.arguments[0])
         for argument in expr.arguments[1:]:
-            listed[-1] += '<mo form="infix">,</mo>'
+            listed[-1] += "<mo>,</mo>"
             listed += self.pieces(argument)
         return self._named(expr.function.replace("_", "&nbsp;"), listed)
 

@@ -27,6 +27,7 @@ def visit(browser, path, viewport=DESKTOP, script=True):
     address, faults = Path(path).resolve().as_uri(), []
     context = browser.new_context(viewport=viewport, java_script_enabled=script, offline=True)
     page = context.new_page()
+    page.set_default_timeout(20_000)
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
     page.on("request", lambda request: request.url.startswith((address, "data:")) or faults.append(request.url))

@@ -43,7 +43,8 @@ const SHAPES = {
 // `pointsOf` gives the [x, y] pairs of one of the chart's paths.
 function redraw(svg, pointsOf) {
   const { kind } = svg.dataset, left = +svg.dataset.left, right = +svg.dataset.right;
-  const paths = [...svg.querySelectorAll("[data-shape]")].map((path) => [path, runsOf(pointsOf(path))]);
+  const paths = [...svg.querySelectorAll("[data-shape]")]
+    .map((path) => [path, runsOf(pointsOf(path).filter(([x]) => x >= left))]);
   const ys = paths.flatMap(([, runs]) => runs.flat().map((point) => point[1]));
   if (kind !== "line" || !ys.length) ys.push(0);
   const { share, ticks } = valueScale(FUNCTIONS.min(ys), FUNCTIONS.max(ys));
@@ -66,6 +67,6 @@ function redraw(svg, pointsOf) {
 
 const gridline = ({ mark, share, text }) =>
   `<svg y="${(100 * (1 - share)).toFixed(1)}%"><line class="${mark ? "grid" : "zero"}" x2="100%"/>` +
-  `<text x="-8" dy=".35em" text-anchor="end">${text}</text></svg>`;
+  `<text x="-8" dy=".35em">${text}</text></svg>`;
 const ring = ({ share, text }) =>
   `<circle class="grid" r="${RADIUS * share}"/><text x="3" y="${-RADIUS * share}" dy="1em">${text}</text>`;

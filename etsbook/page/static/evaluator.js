@@ -87,9 +87,9 @@ class Sheet {
   }
 
   begin(name) {
-    const { rows, given, source } = PAGE.quantities[name], rule = RULES.get(name);
+    const { rows, given, stale } = PAGE.quantities[name], rule = RULES.get(name);
     if (!rows) return rule ? rule(this, 0) : given;
-    const cells = rule ? [] : source === "simulated" && this.moved ? given.map(() => null) : given;
+    const cells = rule ? [] : stale && this.moved ? given.map(() => null) : given;
     return { top: rows.top, last: compile(rows.last)(this, 0), cells, rule };
   }
 

@@ -22,7 +22,7 @@ function sourcesOf(tree, sheet, t) {
 
 // A column that repeats another stands for it.
 function original(name) {
-  const { repeats } = PAGE.quantities[name];
+  const repeats = PAGE.quantities[name]?.repeats;
   return repeats && !STEPS.has(name) && repeats in PAGE.quantities ? original(repeats) : name;
 }
 
@@ -32,7 +32,7 @@ function tint(panel, key, row) {
     if (!tints.has(original(name))) tints.set(original(name), tints.size % TINTS);
     element.dataset.tint = tints.get(original(name));
   };
-  for (const symbol of all("[data-of]", panel)) if (!symbol.parentElement.closest("[data-of]")) paint(symbol, symbol.dataset.of);
+  for (const symbol of all("[data-of]", panel)) paint(symbol, symbol.dataset.of);
   (PAGE.forms[key]?.slots ?? []).forEach(([tree], slot) => {
     const sources = sourcesOf(tree, display.sheet, row);
     for (const [name, at] of sources) rowsOf.set(original(name), (rowsOf.get(original(name)) ?? new Set()).add(at));
@@ -55,6 +55,19 @@ function tint(panel, key, row) {
   }
 }
 
+// Names each symbol of an equation.
+function legendOf(symbols) {
+  const legend = Object.assign(document.createElement("p"), { className: "where" });
+  for (const [name, symbol] of new Map(all("[data-of]", symbols).map((one) => [one.dataset.of, one]))) {
+    const entry = document.createElement("span"), math = symbols.querySelector("math").cloneNode();
+    math.append(symbol.cloneNode(true));
+    math.querySelector("msubsup")?.lastChild.replaceChildren(); // the power is no part of the symbol
+    entry.append(math, ` ${STEPS.get(original(name))?.querySelector("b").textContent ?? "From a model's own sheet"}`);
+    legend.append(entry);
+  }
+  return legend;
+}
+
 function inspect() {
   for (const element of all("article [data-tint]")) delete element.dataset.tint;
   for (const element of all(".selected")) element.classList.remove("selected");
@@ -65,7 +78,8 @@ function inspect() {
   panel.hidden = false;
   panel.className = "step headline";
   const [worked, ...others] = all(".worked", panel);
-  for (const spare of [...others, ...all(".latex, .when", panel)]) spare.remove();
+  for (const spare of [...others, ...all(".latex, .when, .where", panel)]) spare.remove();
+  for (const symbols of all(".symbols", panel)) symbols.after(legendOf(symbols));
   if (rows || MOVING.has(name)) fillEquation(worked, key, display.sheet, row);
   const line = table?.rows.get(row + column.lag), address = cell[0] + (cell[1] + row);
   (line?.cells[column.at] ?? selection.element)?.classList.add("selected");
@@ -73,7 +87,8 @@ function inspect() {
   if (row !== +worked.dataset.at) {
     const here = Object.assign(document.createElement("code"), { className: "address", textContent: address });
     const cells = panel.querySelector(".cells");
-    cells.prepend(here, cells.querySelector("code + code") ? " is filled down from:" : " is a value, as is:");
+    if (key in PAGE.forms) cells.prepend(here, " is filled down from this row:");
+    else cells.querySelector(".address").replaceWith(here);
   }
   panel.querySelector(".what").append(latexButton());
   document.getElementById("stepper").hidden = !table;

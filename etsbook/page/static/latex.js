@@ -16,11 +16,12 @@ function latex(node) {
   switch (node.localName) {
     case "mi": return /^[A-Za-z\u00a0\d]{2,}$/.test(text) ? latexWords(text) : latexSigns(text);
     case "mn": return /[a-z]{2}|–/.test(text) ? latexWords(text) : latexSigns(text).replaceAll(",", "{,}");
-    case "mo": return /[a-z]/.test(text) ? latexWords(text) : latexSigns(text);
+    case "mo": return /[a-z]/.test(text) ? latexWords(` ${text} `) : latexSigns(text);
     case "mtext": return latexWords(text);
     case "mfrac": return `\\frac{${a}}{${b}}`;
     case "msqrt": return `\\sqrt{${a}}`;
     case "msub": return `${a}_{${b}}`;
+    case "msubsup": return `${a}_{${b}}^{${parts[2]}}`;
     case "msup": return `{${a}}^{${b}}`;
     case "mover": return `\\${ACCENTS[node.lastChild.textContent]}{${a}}`;
     case "mtr": return parts.join(" & ");
@@ -28,7 +29,7 @@ function latex(node) {
   }
   if (node.lastChild?.localName === "mtable") return b;
   // Fences that stretch carry no attributes.
-  const bare = (end) => end?.localName === "mo" && !end.attributes.length;
+  const bare = (end) => end?.localName === "mo" && !end.attributes.length && "()|⌊⌋".includes(end.textContent);
   const fenced = parts.length > 2 && bare(node.firstChild) && bare(node.lastChild);
   if (fenced) return `\\left${a} ${parts.slice(1, -1).join(" ")} \\right${parts.at(-1)}`;
   return parts.join(" ");

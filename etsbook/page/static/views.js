@@ -55,9 +55,10 @@ class Table {
 
   fill(sheet, columns = this.columns.filter((column) => MOVING.has(column.name))) {
     for (const { at, name, lag, from } of columns) {
+      const [places, power] = PAGE.quantities[name].format, unit = Number(`1e${power}`); // the heading gives the power
       for (const [row, line] of this.rows) {
         const value = row < from ? null : sheet.cell(name, row - lag);
-        write(line.cells[at], value === null ? "" : shown(name, value));
+        write(line.cells[at], value === null ? "" : figure(value / unit, [places, 0]).text);
       }
     }
   }

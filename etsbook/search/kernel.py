@@ -9,6 +9,7 @@ import hashlib
 import os
 import struct
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -23,16 +24,19 @@ from etsbook.files import write_whole
 from etsbook.methods import equations
 from etsbook.search.problem import Problem
 
-ENTRY = "etsbook_search"
+_ENTRY = "etsbook_search"
 _RECORD = struct.Struct("=" + "".join("d" if kind is float else "q" for kind in Problem.__annotations__.values()))
+_LOADING = threading.Lock()
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def run(problem: Problem) -> None:
-    _loaded()[0](_RECORD.pack(*problem))
+    with _LOADING:  # A second load would free the code that another thread is running.
+        search, _ = _load()
+    search(_RECORD.pack(*problem))
 
 
-def host_machine() -> Any:
+def _host_machine() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple(llvm.get_process_triple())
@@ -58,7 +62,7 @@ def _machine_code(machine: Any) -> bytes:
     print("Compiling the search for constants. This takes a few seconds, the first time only.", file=sys.stderr)
     from etsbook.search.compiling import search_module
 
-    code = machine.emit_object(search_module(ENTRY, machine))
+    code = bytes(machine.emit_object(search_module(_ENTRY, machine)))
     try:
         write_whole(path, hashlib.sha256(code).digest() + code)
     except OSError as error:
@@ -71,11 +75,11 @@ def _machine_code(machine: Any) -> bytes:
 
 
 @cache
-def _loaded() -> tuple[Callable[[bytes], None], Any]:
+def _load() -> tuple[Callable[[bytes], None], Any]:
     """The function, and the engine that owns its memory."""
-    machine = host_machine()
+    machine = _host_machine()
     code = _machine_code(machine)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    return ctypes.CFUNCTYPE(None, ctypes.c_char_p)(engine.get_function_address(ENTRY)), engine
+    return ctypes.CFUNCTYPE(None, ctypes.c_char_p)(engine.get_function_address(_ENTRY)), engine

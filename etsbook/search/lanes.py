@@ -2,7 +2,8 @@
 
 import math
 import operator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from llvmlite import ir
 from numba import types
@@ -13,13 +14,25 @@ from etsbook.search.problem import LANES
 
 # Without Python's exceptions and numba's memory manager, the machine code needs neither to run.
 FLAGS = {"error_model": "numpy", "_nrt": False}
-compiled = register_jitable(**FLAGS)
-inlined = register_jitable(forceinline=True, **FLAGS)
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
+
+def compiled(function: _Function) -> _Function:
+    """Let compiled code call a plain function, which stays as it is for Python."""
+    register_jitable(**FLAGS)(function)
+    return function
+
+
+def inlined(function: _Function) -> _Function:
+    register_jitable(forceinline=True, **FLAGS)(function)
+    return function
+
+
+_primitive: Callable[[Callable[..., Any]], Any] = intrinsic
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
 
-class _Lanes(types.Type):
+class _Lanes(types.Type):  # type: ignore[misc]
     pass
 
 
@@ -71,19 +84,19 @@ def _row(builder: Any, buffer: Any, row: Any) -> Any:
     return builder.gep(builder.bitcast(buffer, _VECTOR.as_pointer()), [row])
 
 
-@intrinsic
+@_primitive
 def spread(_: Any, number: Any) -> Any:
     """The same number in every lane."""
     return _LANES(number), lambda context, builder, _, values: _as_vector(context, builder, values[0], number)
 
 
-@intrinsic
+@_primitive
 def load(_: Any, buffer: Any, row: Any) -> Any:
     """A row of a buffer that is laid out by row and lane."""
     return _LANES(buffer, types.intp), lambda _, builder, __, values: builder.load(_row(builder, *values), align=8)
 
 
-@intrinsic
+@_primitive
 def store(_: Any, buffer: Any, row: Any, lanes: Any) -> Any:
     def lower(context: Any, builder: Any, _: Any, values: Any) -> Any:
         builder.store(values[2], _row(builder, *values[:2]), align=8)

@@ -53,8 +53,10 @@ def optimum(training: Training, method: Method, given: Mapping[str, Any], unscor
     inputs, on_bounds = dict(given), {}
     for name, place in search.estimated:
         inputs[name] = outcome[place]
-        if not _ON_BOUND < best[place] < 1 - _ON_BOUND:
-            on_bounds[name] = "lower" if best[place] < 0.5 else "upper"
+        if outcome[place] < search.lower[place] + _ON_BOUND:
+            on_bounds[name] = "lower"
+        elif best[place] > 1 - _ON_BOUND:  # By its share, since an upper bound may move with the other constants.
+            on_bounds[name] = "upper"
     if method.start == "optimal":
         found = search.start_values(best, scale)
         inputs |= {name: found[name] for name in start}
@@ -76,7 +78,8 @@ class _Search:
         if method.start == "optimal":
             free += [LEVEL, *[TREND] * bool(model.trend), *range(FIRST_INDEX, FIRST_INDEX + cycle - 1)]
         self._free_count, seeds = len(free), seeds_for(method)
-        self._buffers = [array("d", numbers) for numbers in (*zip(*box(method, given), strict=True), free, seeds)]
+        self.lower, upper = zip(*box(method, given), strict=True)
+        self._buffers = [array("d", numbers) for numbers in (self.lower, upper, free, seeds)]
         self._fields = (
             model.error,
             model.trend,

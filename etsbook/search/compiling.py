@@ -3,7 +3,7 @@
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba import cfunc, types
+from numba import cfunc, config, types
 
 from etsbook.search.descent import search
 from etsbook.search.lanes import FLAGS
@@ -14,7 +14,12 @@ def search_module(name: str, machine: Any) -> Any:
     """The optimised LLVM module, in which `name` is a C function of a pointer to a Problem."""
     kinds = {int: types.int64, float: types.float64}
     fields = [kinds.get(kind, types.CPointer(types.float64)) for kind in Problem.__annotations__.values()]
-    entry = cfunc(types.void(types.CPointer(types.NamedTuple(fields, Problem))), **FLAGS)(search)
+    # NUMBA_DISABLE_JIT is for debugging one's own code; the search cannot run uncompiled.
+    disabled, config.DISABLE_JIT = config.DISABLE_JIT, False
+    try:
+        entry = cfunc(types.void(types.CPointer(types.NamedTuple(fields, Problem))), **FLAGS)(search)
+    finally:
+        config.DISABLE_JIT = disabled
     module = llvm.parse_assembly(entry.inspect_llvm())
     module.get_function(entry.native_name).name = name
     # numba's wrapper calls into Python to report an exception. The search raises none, and must load without numba.

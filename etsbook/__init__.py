@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from etsbook.audit.auditing import audit_file as audit_file
+    from etsbook.audit.result import Audit as Audit
     from etsbook.comparing import Comparison as Comparison
     from etsbook.comparing import compare as compare
     from etsbook.errors import DataError as DataError
@@ -26,6 +28,8 @@ _HOMES = {
     "compare": "comparing",
     "Comparison": "comparing",
     "template": "templating",
+    "audit_file": "audit.auditing",
+    "Audit": "audit.result",
     "load": "rebuilding",
     "forecast_many": "portfolio.forecasting",
     "Portfolio": "portfolio.result",

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal, TypeAlias, TypedDict, Unpack
 
 from etsbook.algebra.chart import Chart
-from etsbook.algebra.expression import Cell, Expr, Name, rewrite
+from etsbook.algebra.expression import Cell, Expr, Name, names_in, rewrite
 
 # What a number measures, which decides its decimals. A "count" is a whole number and is never blank.
 Style: TypeAlias = Literal["amount", "square", "ratio", "small", "percent", "score", "count"]
@@ -76,6 +76,10 @@ class Quantity:
 
     def expr_at(self, row: int) -> Expr | None:
         return self.seed.expr if self.seed and self.span and row < self.span.first else self.expr
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        return frozenset(name for tree in self.trees() for name in names_in(tree))
 
     def trees(self) -> Iterator[Expr]:
         """Everything that must be worked out to know this quantity."""

@@ -16,9 +16,13 @@ def decimals(style: Style, size: float) -> int:
     """Amounts get about five significant digits at the data's typical `size`."""
     if style in ("amount", "square"):
         digits = math.floor(math.log10(size)) + 1
-        return min(20, max(0, 5 - digits if style == "amount" else 6 - 2 * digits))
+        return min(20, max(0, 5 - digits if style == "amount" else 8 - 2 * digits))
     return {"ratio": 4, "small": 6, "percent": 2, "score": 2, "count": 0}[style]
 
 
 def shown(value: float, style: Style, size: float) -> str:
     return f"{value:z,.{decimals(style, size)}f}"
+
+
+def with_unit(value: float, style: Style, size: float) -> str:
+    return shown(value, style, size) + "%" * (style == "percent")

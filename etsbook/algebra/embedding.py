@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from etsbook.algebra.calculation import Axis, Block, Calculation, Quantity, Span, Stage
-from etsbook.algebra.expression import Expr, Name, Pick, Reference, names_in, rewrite
+from etsbook.algebra.expression import Expr, Name, Pick, Reference, rewrite
 
 
 class _Renamer:
@@ -39,16 +40,14 @@ class _Renamer:
         )
 
 
-def embedded(calculation: Calculation, prefix: str, shared: Mapping[str, str], title: str, about: str) -> Stage:
-    """Each name gets `prefix`, except those in `shared`, which stand for quantities of the outer calculation.
-
-    Terms are written back into their equations, and tables over the same rows become one.
-    """
-    rename = _Renamer(calculation, prefix, shared)
+@lru_cache(maxsize=256)
+def _merged_blocks(calculation: Calculation, prefix: str, shared: frozenset[tuple[str, str]]) -> list[Block]:
+    outer = dict(shared)
+    rename = _Renamer(calculation, prefix, outer)
     lists: dict[str, Block] = {}
     tables: dict[tuple[Axis | None, Span | None], Block] = {}
     for block in calculation.blocks:
-        quantities = [rename.quantity(one) for one in block.quantities if one.name not in shared]
+        quantities = [rename.quantity(one) for one in block.quantities if one.name not in outer]
         if block.axis is None:
             lists.setdefault(block.title, Block(block.title)).quantities += quantities
             continue
@@ -57,8 +56,17 @@ def embedded(calculation: Calculation, prefix: str, shared: Mapping[str, str], t
         if any(one.seed for one in block.quantities) and table.quantities:
             table.title = "Period by period"
         table.quantities += quantities
-    headline = [prefix + name for name in calculation.summary.equations]
-    return Stage(title, about, [*lists.values(), *tables.values()], headline=headline, member=True)
+    return [*lists.values(), *tables.values()]
+
+
+def embedded(calculation: Calculation, prefix: str, shared: Mapping[str, str], title: str, about: str) -> Stage:
+    """Each name gets `prefix`, except those in `shared`, which stand for quantities of the outer calculation.
+
+    Terms are written back into their equations, and tables over the same rows become one.
+    """
+    # Copies, since pruning gives each block a shorter list.
+    blocks = [replace(block) for block in _merged_blocks(calculation, prefix, frozenset(shared.items()))]
+    return Stage(title, about, blocks, headline=[prefix + name for name in calculation.summary.equations], member=True)
 
 
 def prune_members(stages: list[Stage], also_wanted: Iterable[str]) -> None:
@@ -71,7 +79,7 @@ def prune_members(stages: list[Stage], also_wanted: Iterable[str]) -> None:
         if name in homes and name not in needed:
             needed.add(name)
             _, block, quantity = homes[name]
-            waiting += [read for tree in quantity.trees() for read in names_in(tree)]
+            waiting += quantity.reads
             ends = (block.axis.offset if block.axis else None, block.span.last if block.span else None)
             waiting += [end.name for end in ends if isinstance(end, Name)]
     for stage in stages:

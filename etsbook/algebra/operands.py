@@ -27,7 +27,7 @@ def operands(calculation: Calculation, table: Block) -> list[Operand]:
     found = []
     for cell in used:
         source = calculation[cell.name]
-        when = "" if cell.lag == 0 else ", previous" if cell.lag == 1 else f", {cell.lag} back"
+        when = "" if cell.lag == 0 else ", previous" if cell.lag == 1 else f", {cell.lag}\N{NO-BREAK SPACE}ago"
         first = max(table.span.first, source.first_row + cell.lag)
         found.append(Operand(cell, source.title + when, replace(table.span, first=first)))
     return found

@@ -47,10 +47,7 @@ class Program:
 
     def __init__(self, calculation: Calculation) -> None:
         self._calculation = calculation
-        self._reads = {
-            name: {read for tree in quantity.trees() for read in names_in(tree)}
-            for name, quantity in calculation.quantities.items()
-        }
+        self._reads = {name: quantity.reads for name, quantity in calculation.quantities.items()}
         self._groups: dict[str, Callable[..., Any]] = {}
         self._steps: dict[Expr, Callable[..., Any]] = {}
 

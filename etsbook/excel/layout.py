@@ -6,7 +6,7 @@ from functools import cached_property
 
 from etsbook import limits
 from etsbook.algebra.calculation import Axis, Block, Calculation, Span, Stage
-from etsbook.algebra.expression import Cell, Name, names_in
+from etsbook.algebra.expression import Cell, Name
 from etsbook.algebra.operands import Operand, operands
 from etsbook.algebra.values import Values
 from etsbook.errors import OptionError
@@ -113,7 +113,7 @@ class Layout:
     def named(self) -> list[str]:
         """The scalars with a defined name: the inputs, and those that formulas use."""
         quantities = self.calculation.quantities.values()
-        used = {name for quantity in quantities for tree in quantity.trees() for name in names_in(tree)}
+        used = {name for quantity in quantities for name in quantity.reads}
         used.update(block.axis.offset.name for block in self.calculation.blocks if block.axis and block.axis.offset)
         scalars = (one.name for one in quantities if one.span is None and (one.name in used or one.expr is None))
         return [name for name in scalars if not _LIKE_AN_ADDRESS.fullmatch(name)]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from etsbook.algebra.values import Values
+from etsbook.methods.findings import turns_negative
 from etsbook.methods.method import Method
 
 _RUN = 8  # errors on one side in a row; chance gives this less than once in a hundred
@@ -12,7 +13,7 @@ _RUN = 8  # errors on one side in a row; chance gives this less than once in a h
 def concerns(method: Method, values: Values) -> Iterator[str]:
     """The gravest first."""
     actuals, forecast, errors = values["actual"], values["forecast"], values["error"]
-    if min(forecast) < 0 <= min(actuals):
+    if turns_negative(values):
         yield "the forecast falls below zero"
     # Whole seasons on both sides, so that the season cancels out.
     span = method.season_length if method.season_length > 1 else min(len(forecast), len(actuals))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from etsbook.algebra.values import Values
 from etsbook.methods.equations import NONE
+from etsbook.methods.measures import NEGLIGIBLE
 from etsbook.methods.method import Method
 
 
@@ -19,10 +20,15 @@ def findings(method: Method, values: Values, bounds: dict[str, str]) -> Iterator
     forecast = values["forecast"]
     if len(forecast) > 1 and math.isclose(min(forecast), max(forecast), rel_tol=1e-9):
         yield _why_flat(method, level)
-    if min(forecast) < 0 <= min(values["actual"]):
+    if turns_negative(values):
         yield "The forecast falls below zero, which the history never does. A damped trend may suit it better."
     if method.levels and "sigma2" in values.calculation and values.number("sigma2") is None:
         yield "There are no intervals: the history has no more periods than the model has parameters."
+
+
+def turns_negative(values: Values) -> bool:
+    """By more than rounding, where the history never does."""
+    return bool(min(values["actual"]) >= 0 and min(values["forecast"]) < -NEGLIGIBLE * max(values["actual"]))
 
 
 def _meaning(name: str, value: float, level: str) -> str:

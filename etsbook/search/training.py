@@ -11,7 +11,7 @@ from etsbook.algebra.calculation import Calculation
 from etsbook.algebra.values import Values
 from etsbook.methods.assembly import calculation_for
 from etsbook.methods.likelihood import log_likelihood
-from etsbook.methods.measures import _NEGLIGIBLE
+from etsbook.methods.measures import NEGLIGIBLE
 from etsbook.methods.method import Method
 
 _INDICES = "start_index"
@@ -49,7 +49,7 @@ class Training:
     def __init__(self, actuals: Sequence[float], holdout: int) -> None:
         self.actuals = list(actuals[: len(actuals) - holdout])
         self.smallest = min(self.actuals)
-        self.negligible = _NEGLIGIBLE * (max(max(self.actuals), -self.smallest) or 1.0)
+        self.negligible = NEGLIGIBLE * (max(max(self.actuals), -self.smallest) or 1.0)
         self.scale = sum(map(abs, self.actuals)) / len(self.actuals) or 1.0
         self.scaled = array("d", [actual / self.scale for actual in self.actuals])
         self._by_rule: dict[Calculation, Values] = {}

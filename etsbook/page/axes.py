@@ -1,9 +1,11 @@
 """Where a chart's ticks go, and what they say."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import count
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from etsbook.history.calendar import Calendar
 from etsbook.page.figures import Format, figure, power_for
@@ -27,7 +29,8 @@ class Scale:
 
 
 def value_scale(low: float, high: float) -> Scale:
-    size = max(abs(low), abs(high)) or 1.0
+    size = max(abs(low), abs(high))
+    size = size if size > 1e-150 else 1.0
     if high - low <= 1e-9 * size:
         low, high = low - size / 10, high + size / 10
     rough = (high - low) / _STEPS
@@ -52,18 +55,16 @@ def count_ticks(first: int, last: int) -> Ticks:
 def period_ticks(calendar: Calendar, first: int, last: int) -> Ticks:
     """On round years or numbers where there are enough of them, else evenly from the first period."""
     periods, length = range(max(first, 1), last + 1), last - first + 1
-    origin, per_year = calendar.first, calendar.season_length
-    if isinstance(origin, int):
-        stride = _stride(length)
-        shift = origin - 1 if calendar.step == 1 else -1
+    if isinstance(calendar.first, int):
+        stride, shift = _stride(length), calendar.first - 1 if calendar.step == 1 else -1
         return [(period, calendar.label(period)) for period in periods if (period + shift) % stride == 0]
-    if calendar.unit in ("month", "quarter") and per_year > 1 and length >= 3 * per_year:
-        stride, shift = _stride(length / per_year), (origin.month - 1) // calendar.months_per_period - 1
-        years = ((period, *divmod(period + shift, per_year)) for period in periods)
-        return [
-            (period, str(origin.year + passed))
-            for period, passed, into_year in years
-            if into_year == 0 and (origin.year + passed) % stride == 0
-        ]
+
+    def year_of(period: int) -> int:
+        return cast(datetime, calendar.start_of(period)).year
+
+    years = range(year_of(periods.start - 1) + 1, year_of(last) + 1)
+    if len(years) >= 3:
+        marked = (year for year in years if year % _stride(len(years)) == 0)
+        return [(periods[bisect_left(periods, year, key=year_of)], str(year)) for year in marked]
     stride = -(-length // _STEPS)
     return [(period, calendar.label(period)) for period in periods[stride // 2 :: stride]]

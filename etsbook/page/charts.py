@@ -13,7 +13,7 @@ from etsbook.page.plot import Plot, Trace, draw
 
 FILLED = "Filled in for a gap"
 _MOST_SEASON_LABELS = 24
-_MOST_CLEAR_LINES, _LEAST_LEAD_IN = 5, 12
+_LEAST_LEAD_IN = 12
 
 
 def chart_svg(
@@ -47,13 +47,12 @@ def chart_svg(
 
 
 def close_up(chart: Chart, values: Values, calendar: Calendar, filled: Collection[int]) -> Markup | None:
-    """The end of a chart over time, where its last line would be a sliver, or one of a tangle."""
-    periods = list(values.by_period(chart.lines[-1].column))
-    tangled = len(chart.lines) > _MOST_CLEAR_LINES
-    lead_in = max(_LEAST_LEAD_IN, len(periods) * (1 if tangled else 2))
-    if periods[0] <= lead_in * (3 if tangled else 8):
+    """The end of a chart over time, where its last line would be a sliver."""
+    history, ahead = (list(values.by_period(chart.lines[end].column)) for end in (0, -1))
+    lead_in = max(_LEAST_LEAD_IN, 2 * len(ahead))
+    if ahead[0] - history[0] <= 8 * lead_in:
         return None
-    return chart_svg(replace(chart, title="The last periods, close up"), values, calendar, filled, periods[0] - lead_in)
+    return chart_svg(replace(chart, title="The last periods, close up"), values, calendar, filled, ahead[0] - lead_in)
 
 
 def _season_ticks(calendar: Calendar, first: int, last: int) -> Ticks:

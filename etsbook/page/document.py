@@ -54,6 +54,8 @@ def page_html(report: Report, spare_rows: int | None = None) -> str:
         "page.html",
         **overview,
         close_up=close_up(summary.chart, values, history.calendar, history.filled),
+        example_cell=layout.data.address(1),
+        spare_rows=layout.spare_rows,
         model=model,
         sections=sections,
         constant_steps=constant_steps,

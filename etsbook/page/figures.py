@@ -13,6 +13,7 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PAST_THE_HALF = 1 + 2**-52
 _TOO_LONG = 1e13
 _FLOAT_DIGITS = 15
+_LEAST_POWER = -150  # A float must hold its square.
 
 
 class Format(NamedTuple):
@@ -30,7 +31,7 @@ class Figure(NamedTuple):
 
 def power_for(size: float) -> int:
     """Numbers too long for a calculator are given in millionths, billions and so on."""
-    return 0 if 1e-3 <= size < 1e9 else 3 * math.floor(math.log10(size) / 3)
+    return 0 if 1e-3 <= size < 1e9 else max(_LEAST_POWER, 3 * math.floor(math.log10(size) / 3))
 
 
 def format_for(style: Style, size: float) -> Format:

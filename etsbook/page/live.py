@@ -25,19 +25,15 @@ from etsbook.algebra.expression import (
 )
 from etsbook.algebra.values import Values
 from etsbook.excel.layout import Layout, column_letters, sheet_prefix
-from etsbook.page.steps import members_of, repeats
+from etsbook.page.steps import members_of, reads, repeats
 from etsbook.page.substitution import Form, Substitution, slot_number
-
-
-def _reads(quantity: Quantity) -> set[str]:
-    return {name for tree in quantity.trees() for name in names_in(tree)}
 
 
 def moving(calculation: Calculation) -> set[str]:
     """The quantities that a change of a constant changes, or makes stale."""
     readers: dict[str, list[str]] = {name: [] for name in calculation.quantities}
     for name, quantity in calculation.quantities.items():
-        for read in _reads(quantity):
+        for read in reads(quantity):
             readers[read].append(name)
     waiting = [one.name for one in calculation.constants.quantities]
     if waiting:
@@ -51,7 +47,7 @@ def moving(calculation: Calculation) -> set[str]:
 
 
 def _edge(edge: Edge | None) -> list[int] | None:
-    return edge and [edge.offset, edge.step, int(edge.from_end)]
+    return [edge.offset, edge.step, int(edge.from_end)] if edge else None
 
 
 def _tree(expr: Expr) -> Any:
@@ -119,7 +115,7 @@ def embedded(
     """A scalar that no slider moves comes as its value, and so does what a member hands to the other stages."""
     calculation, members = substitution.calculation, members_of(substitution.calculation)
     shown = {name for name in calculation.quantities if name not in members or name in moves}
-    needed = shown.union(*(_reads(calculation[name]) for name in shown))
+    needed = shown.union(*(reads(calculation[name]) for name in shown))
     quantities = {}
     for name, quantity in calculation.quantities.items():
         if name in needed:

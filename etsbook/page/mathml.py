@@ -12,7 +12,6 @@ from etsbook.page.figures import BLANK, Figure, figure
 from etsbook.page.substitution import Form, Substitution, slot_number
 from etsbook.page.typesetting import Pieces, Typesetter, joined, symbol, tokens
 
-
 _STACKED = re.compile("<mfrac|<msqrt")
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, groupby
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeGuard
 
 from markupsafe import Markup, escape
 
@@ -20,6 +20,10 @@ _DASHES = ("", "7 4", "2 4")
 _BAND_OPACITY = 0.15
 
 
+def _drawable(y: float | None) -> TypeGuard[float]:
+    return y is not None and abs(y) < 1e300  # Past that, an axis overflows.
+
+
 @dataclass(frozen=True)
 class Trace:
     label: str
@@ -31,7 +35,7 @@ class Trace:
     def runs(self) -> Iterator[list[Point]]:
         """The stretches between blanks."""
         points = zip(self.xs, self.ys, strict=True)
-        for known, run in groupby(points, lambda point: point[1] is not None and math.isfinite(point[1])):
+        for known, run in groupby(points, lambda point: _drawable(point[1])):
             if known:
                 yield list(run)  # type: ignore[arg-type]
 
@@ -58,7 +62,7 @@ class _Canvas:
     def __init__(self, plot: Plot) -> None:
         self.kind = plot.kind
         traces = [*plot.traces, *chain.from_iterable(plot.bands)]
-        ys = [y for trace in traces for y in trace.ys if y is not None and math.isfinite(y)]
+        ys = [y for trace in traces for y in trace.ys if _drawable(y)]
         ys += [0.0] * (plot.kind != "line" or not ys)
         self.scale: Scale = value_scale(min(ys), max(ys))
         ends = [trace.xs[end] for trace in traces if trace.xs for end in (0, -1)] or [0]

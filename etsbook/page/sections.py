@@ -6,11 +6,10 @@ from markupsafe import Markup
 
 from etsbook.algebra.calculation import Block, Quantity, Stage
 from etsbook.algebra.chart import Chart
-from etsbook.algebra.expression import names_in
 from etsbook.excel.layout import Layout
 from etsbook.page import mathml
 from etsbook.page.charts import chart_svg
-from etsbook.page.steps import Step, Steps, repeats
+from etsbook.page.steps import Step, Steps, reads, repeats
 from etsbook.page.tables import Tables
 from etsbook.report import Report
 
@@ -30,7 +29,7 @@ class Part:
 class Section:
     stage: Stage
     parts: list[Part]
-    scalars: list[Quantity] = field(default_factory=list)  # of a member, which shows no working for them
+    scalars: list[Quantity] = field(default_factory=list)  # those that a member's equations start from
 
     @property
     def sources(self) -> set[str]:
@@ -41,7 +40,7 @@ def _working_order(blocks: list[Block]) -> list[Block]:
     """A sheet may lead with its totals; by hand they come after the table that they are taken from."""
 
     def position(at: int) -> tuple[int, int]:
-        read = {name for one in blocks[at].quantities for tree in one.trees() for name in names_in(tree)}
+        read = {name for one in blocks[at].quantities for name in reads(one)}
         tables = [
             other
             for other, block in enumerate(blocks)
@@ -68,13 +67,15 @@ class Sections:
         if stage.member:
             steps = [step for name in stage.headline for step in self.steps.of(self._calculation[name])]
             scalars = [one for block in stage.blocks if block.axis is None for one in block.quantities]
-            return Section(stage, [Part("", steps)], [one for one in scalars if one.style != "count"])
+            read = {name for step in steps for name in reads(step.quantity)}
+            wanted = [one for one in scalars if one.expr is None or (one.name in read and one.style != "count")]
+            return Section(stage, [Part("", steps)], wanted)
         blocks = _working_order(stage.blocks)
         charts: list[list[Markup]] = [[] for _ in blocks]
         for chart in stage.charts:
             drawn = {line.column for line in chart.lines}
             homes = [at for at, block in enumerate(blocks) if drawn.intersection(one.name for one in block.quantities)]
-            charts[homes[-1] if homes else -1].append(self.chart(chart))
+            charts[homes[-1] if homes else 0].append(self.chart(chart))
         return Section(stage, [self._part(stage, block, own) for block, own in zip(blocks, charts, strict=True)])
 
     def _part(self, stage: Stage, block: Block, charts: list[Markup]) -> Part:

@@ -49,6 +49,10 @@ def members_of(calculation: Calculation) -> set[str]:
     return {quantity.name for block in blocks for quantity in block.quantities}
 
 
+def reads(quantity: Quantity) -> set[str]:
+    return {name for tree in quantity.trees() for name in names_in(tree)}
+
+
 def repeats(calculation: Calculation, quantity: Quantity) -> str | None:
     """The quantity that this one only shows again, under the same symbol."""
     source = quantity.expr

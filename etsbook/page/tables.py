@@ -15,7 +15,7 @@ from etsbook.page.charts import FILLED
 from etsbook.page.figures import Format, column_texts, times_ten
 from etsbook.report import Report
 
-_NEVER_FOLDED = 18
+_NEVER_FOLDED, _NEVER_FOLDED_IN_A_SUMMARY = 18, 36
 _HEAD, _TAIL = 5, 3
 # Past this many folded rows, only a window of them is written, and a script moves it.
 MOST_FOLDED, _WINDOW = 1100, 100
@@ -92,8 +92,8 @@ class Tables:
             return Markup('<p class="muted">The history is too short to fill this table.</p>')
         columns, labelled = [*brought, *own], bool(self.labels(names[0], rows[:1]))
         numbered = symbols or not labelled
-        corner = f"<th>{'' if labelled else escape(axis.title) + Markup('<br>')}{mathml.letters(axis.symbol)}"
-        corner += f'<th class="label">{escape(axis.title)}' * labelled
+        letter, title = mathml.letters(axis.symbol), escape(axis.title)
+        corner = f'<th aria-label="Row">{letter}<th class="label">{title}' if labelled else f"<th>{title}<br>{letter}"
         headings = "".join(
             f'<th data-name="{one.cell.name}" data-lag="{one.cell.lag}" data-from="{one.rows.start}">'
             f"{escape(one.title)} {times_ten(self._format(one).power)}{'<br>' * symbols}{one.symbol}"
@@ -101,7 +101,8 @@ class Tables:
         )
         looks = f"<col span={1 + labelled}>" + "".join(f'<col class="{one.look}">' for one in columns)
         characters = 18 + sum(self._width(one) + 2 for one in columns)
-        body, footer = self._body(columns, rows, block.span.first, labelled)
+        foldable = len(rows) > (_NEVER_FOLDED if symbols else _NEVER_FOLDED_IN_A_SUMMARY)
+        body, footer = self._body(columns, rows, block.span.first, labelled, foldable)
         return Markup(
             f'<div class="sheet"><div class="scroll" tabindex="0" role="group" aria-label="{escape(block.title)}">'
             f'<table style="--characters:{characters}" class="{"labelled" * labelled}{" unnumbered" * (not numbered)}" '
@@ -117,10 +118,12 @@ class Tables:
     def _format(self, column: _Column) -> Format:
         return self._working.substitution.format(self._calculation[column.cell.name].style)
 
-    def _body(self, columns: list[_Column], rows: range, first_worked: int, labelled: bool) -> tuple[str, str]:
+    def _body(
+        self, columns: list[_Column], rows: range, first_worked: int, labelled: bool, foldable: bool
+    ) -> tuple[str, str]:
         def folded(row: int) -> bool:
             ends = row < rows.start + 2 or row >= rows.stop - _TAIL
-            return len(rows) > _NEVER_FOLDED and not (ends or first_worked - 2 <= row < first_worked + _HEAD)
+            return foldable and not (ends or first_worked - 2 <= row < first_worked + _HEAD)
 
         parts, footer = [], ""
         gap = f'<tr><td colspan="{1 + labelled + len(columns)}">⋮</tbody>'

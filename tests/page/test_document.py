@@ -6,20 +6,22 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from datetime import datetime
 
 import openpyxl
 import pytest
+from support.pages import fitted, monthly
 
 import etsbook
+from etsbook.history.calendar import Calendar
 from etsbook.history.series import History
 from etsbook.methods.conventions import CONVENTIONS
 from etsbook.methods.lessons import lessons
 from etsbook.methods.model import BASELINES
-from etsbook.page.axes import value_scale
+from etsbook.page.axes import period_ticks, value_scale
 from etsbook.page.document import notebook_html, page_html
 from etsbook.page.figures import Format, column_texts, figure, format_for
 from etsbook.report import Listing
-from support.pages import fitted, monthly
 
 
 def words(page):
@@ -67,7 +69,7 @@ def test_every_convention_and_baseline_has_each_stage(options):
 
 def test_awkward_histories_show_no_nan():
     rng = random.Random(3)
-    histories = [[0.0] * 9, [7.0] * 30, [1.0, 2.0], [*[10.0] * 12, 1e20, 10.0]]
+    histories = [[0.0] * 9, [7.0] * 30, [1.0, 2.0], [1e-120, 3e-120, 2e-120], [*[10.0] * 12, 1e20, 10.0]]
     histories += [
         [rng.choice([0, 0, rng.gauss(0, 10.0**k)]) for _ in range(rng.randrange(3, 30))] for k in range(-6, 14, 3)
     ]
@@ -88,7 +90,7 @@ def test_filled_values_notes_findings_and_listings_are_shown():
 def test_a_notebook_gets_no_script_and_no_style_that_reaches_outside():
     fit = fitted("MAM")
     display = notebook_html(fit.report())
-    style = re.sub(r"/\*.*?\*/|@media[^{]*{", "", re.search("<style>(.*)</style>", display, re.DOTALL)[1])
+    style = re.sub(r"/\*.*?\*/|@container[^{]*{", "", re.search("<style>(.*)</style>", display, re.DOTALL)[1])
     selectors = [one.strip() for rule in re.findall(r"([^{}]+){", style) for one in rule.split(",")]
     assert selectors and all(one.startswith((".etsbook", ".ets-chart")) for one in selectors)
     assert "<script" not in display and len(display) < 20_000
@@ -110,6 +112,11 @@ def test_an_axis_holds_its_data_in_a_few_distinct_ticks():
         scale = value_scale(low, high)
         assert scale.share(low) >= -1e-6 and scale.share(high) <= 1 + 1e-6
         assert 2 <= len({text for _, text in scale.ticks}) == len(scale.ticks) <= 9
+
+
+def test_years_are_marked_where_they_begin():
+    assert period_ticks(Calendar("quarter", datetime(2001, 7, 1)), 1, 12) == [(3, "2002"), (7, "2003"), (11, "2004")]
+    assert period_ticks(Calendar("day", datetime(2023, 1, 1)), 1, 800) == [(1, "2023"), (366, "2024"), (732, "2025")]
 
 
 def taught(values, season_length=1, candidates=None, model="ANN"):

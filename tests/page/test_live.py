@@ -6,13 +6,13 @@ import re
 from itertools import product
 
 import pytest
+from support.browser import visit
+from support.pages import READ_EQUATIONS, constants_of, fitted, miss_in_last_places, monthly, saved
 
 import etsbook
 from etsbook.algebra.functions import FUNCTIONS
 from etsbook.history.series import History
 from etsbook.page.figures import Format, figure
-from support.browser import visit
-from support.pages import READ_EQUATIONS, constants_of, fitted, miss_in_last_places, monthly, saved
 
 MOVED = {"alpha": 0.27, "beta": 0.31, "gamma": 0.44, "phi": 0.83}
 FORMS = [

@@ -1,15 +1,13 @@
 """The page as it is written, in Chromium: its equations, its fit on a phone, and its printing."""
 
 import re
-import subprocess
 
 import pytest
+from support.browser import PHONE, overflow, visit
+from support.pages import READ_EQUATIONS, fitted, miss_in_last_places, monthly, saved
 
 import etsbook
 from etsbook.history.series import History
-from support.browser import PHONE, overflow, visit
-from support.pages import READ_EQUATIONS, fitted, miss_in_last_places, monthly, saved
-from support.programs import program
 
 PAGES = {
     "default": lambda: fitted("MAdM", horizon=18),
@@ -52,9 +50,8 @@ def test_printing_cuts_nothing_off(browser, tmp_path, paper, width):
     with visit(browser, saved(fit, tmp_path), {"width": text_width, "height": 900}) as page:
         page.emulate_media(media="print")
         assert overflow(page) == 0
-        page.pdf(path=tmp_path / "page.pdf", format=paper)
-    text = subprocess.run([program("pdftotext"), tmp_path / "page.pdf", "-"], capture_output=True, check=True).stdout
-    words = set(re.split(r"\s+", text.decode()))
+        words, printed = set(page.inner_text("body").split()), page.pdf(format=paper)
+    assert 10 < len(re.findall(rb"/Type /Page\b", printed)) < 28
     assert {f"{value:.2f}" for value in fit.values["level"]} <= words
     assert "Reset" not in words
 

@@ -1,7 +1,8 @@
 // The sliders and number boxes.
-const CONTROLS = all("[data-constant]").map((element) => (
-  { name: element.dataset.constant, inputs: all("input", element) }
-));
+const CONTROLS = all("[data-constant]").map((element) => ({
+  name: element.dataset.constant,
+  inputs: all("input", element),
+}));
 const ORIGINAL = display.sheet;
 
 function showInputs(typedIn) {

@@ -7,10 +7,12 @@ const sum = (cells) => cells.reduce((total, value) => total + value, 0); // null
 const count = (cells) => cells.reduce((found, value) => found + (value !== null), 0);
 const sumproduct = (a, b) => a.reduce((total, value, at) => (at < b.length ? total + value * b[at] : total), 0);
 const where = (keys, key, cells) => cells.filter((_, at) => keys[at] === key);
-const extreme = (pick) => (...parts) => {
-  const found = numbers(...parts);
-  return found.length ? found.reduce((a, b) => pick(a, b)) : 0;
-};
+const extreme =
+  (pick) =>
+  (...parts) => {
+    const found = numbers(...parts);
+    return found.length ? found.reduce((a, b) => pick(a, b)) : 0;
+  };
 const FUNCTIONS = {
   "+": (a, b) => a + b,
   "-": (a, b) => a - b,
@@ -49,22 +51,40 @@ function compile(tree) {
   const [kind, name, ...rest] = tree;
   if (kind === "row") return (_, t) => t;
   if (kind === "slot") return (slots) => slots[name];
-  if (kind === "name") return (sheet) => { const value = sheet.entry(name); return typeof value === "number" ? value : NaN; };
-  if (kind === "cell") { const [lag] = rest; return (sheet, t) => sheet.cell(name, t - lag) ?? NaN; }
-  if (kind === "pick") { const row = compile(rest[0]); return (sheet, t) => sheet.cell(name, row(sheet, t)) ?? NaN; }
+  if (kind === "name")
+    return (sheet) => {
+      const value = sheet.entry(name);
+      return typeof value === "number" ? value : NaN;
+    };
+  if (kind === "cell") {
+    const [lag] = rest;
+    return (sheet, t) => sheet.cell(name, t - lag) ?? NaN;
+  }
+  if (kind === "pick") {
+    const row = compile(rest[0]);
+    return (sheet, t) => sheet.cell(name, row(sheet, t)) ?? NaN;
+  }
   if (kind === "range") return (sheet, t) => sheet.cells(name, ...sheet.ends(tree, t));
-  const parts = tree.slice(1).map(compile), [a, b, c] = parts, apply = FUNCTIONS[kind];
+  const parts = tree.slice(1).map(compile),
+    [a, b, c] = parts,
+    apply = FUNCTIONS[kind];
   if (kind === "if") return (sheet, t) => (a(sheet, t) ? b(sheet, t) : c(sheet, t));
   if (parts.length === 1) return (sheet, t) => apply(a(sheet, t));
   if (parts.length === 2) return (sheet, t) => apply(a(sheet, t), b(sheet, t));
   return (sheet, t) => apply(...parts.map((part) => part(sheet, t)));
 }
 
-const RULES = new Map(Object.entries(PAGE.quantities).filter(([, one]) => "expr" in one).map(([name, one]) => {
-  const value = compile(one.expr), seed = compile(one.seed ?? 0), first = one.rows?.first ?? 0;
-  const [condition, reason] = one.unless ? [compile(one.unless[0]), one.unless[1]] : [];
-  return [name, (sheet, t) => (t < first ? seed(sheet, t) : condition?.(sheet, t) ? reason : value(sheet, t))];
-}));
+const RULES = new Map(
+  Object.entries(PAGE.quantities)
+    .filter(([, one]) => "expr" in one)
+    .map(([name, one]) => {
+      const value = compile(one.expr),
+        seed = compile(one.seed ?? 0),
+        first = one.rows?.first ?? 0;
+      const [condition, reason] = one.unless ? [compile(one.unless[0]), one.unless[1]] : [];
+      return [name, (sheet, t) => (t < first ? seed(sheet, t) : condition?.(sheet, t) ? reason : value(sheet, t))];
+    }),
+);
 
 // The numbers for one set of constants, each worked out when first asked for.
 class Sheet {
@@ -87,7 +107,8 @@ class Sheet {
   }
 
   begin(name) {
-    const { rows, given, stale } = PAGE.quantities[name], rule = RULES.get(name);
+    const { rows, given, stale } = PAGE.quantities[name],
+      rule = RULES.get(name);
     if (!rows) return rule ? rule(this, 0) : given;
     const cells = rule ? [] : stale && this.moved ? given.map(() => null) : given;
     return { top: rows.top, last: compile(rows.last)(this, 0), cells, rule };
@@ -111,8 +132,13 @@ class Sheet {
   ends([, name, first, last], t) {
     const column = this.entry(name);
     const row = ([offset, step, fromEnd]) => offset + step * t + (fromEnd ? column.last : 0);
-    return [first ? Math.max(column.top, row(first)) : column.top, last ? Math.min(column.last, row(last)) : column.last];
+    return [
+      first ? Math.max(column.top, row(first)) : column.top,
+      last ? Math.min(column.last, row(last)) : column.last,
+    ];
   }
 
-  value(name, row) { return PAGE.quantities[name].rows ? this.cell(name, row) : this.entry(name); }
+  value(name, row) {
+    return PAGE.quantities[name].rows ? this.cell(name, row) : this.entry(name);
+  }
 }

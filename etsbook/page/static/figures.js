@@ -8,10 +8,15 @@ function figure(value, [places, power], extra = null) {
   if (extra && scaled) places = Math.min(places + extra, 99, 14 - Math.floor(Math.log10(Math.abs(scaled))));
   let digits = Math.abs(scaled).toFixed(places);
   if (extra !== null && places) digits = digits.replace(/\.?0*$/, "");
-  const size = Number(`${digits}e${power}`), negative = scaled < 0 && size > 0;
+  const size = Number(`${digits}e${power}`),
+    negative = scaled < 0 && size > 0;
   const grouped = digits.replace(/^\d{4,}/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
   const times = power && size ? "×10" + [...String(power)].map((digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[digit] ?? "⁻").join("") : "";
-  return { text: (negative ? "−" : "") + grouped + times, value: negative ? -size : size, lastPlace: 10 ** (power - places) };
+  return {
+    text: (negative ? "−" : "") + grouped + times,
+    value: negative ? -size : size,
+    lastPlace: 10 ** (power - places),
+  };
 }
 
 // A quantity's value, or the reason why it has none.

@@ -1,13 +1,15 @@
 // Selecting a number shows its equation, and tints the numbers that it came from alike everywhere.
 const TINTS = 6;
-const inspector = document.getElementById("inspector"), inspected = document.getElementById("inspected");
+const inspector = document.getElementById("inspector"),
+  inspected = document.getElementById("inspected");
 const STEPS = new Map(all("section:not(.member) [data-step]").map((step) => [step.dataset.step, step]));
 let selection = null; // a name and a row; and, in a table, the table and its column
 
 // The [name, row] of every number that a tree reads.
 function sourcesOf(tree, sheet, t) {
   if (typeof tree === "number" || tree[0] === "row") return [];
-  const [kind, name, third] = tree, value = (part) => compile(part)(sheet, t);
+  const [kind, name, third] = tree,
+    value = (part) => compile(part)(sheet, t);
   if (kind === "name") return [[name, 0]];
   if (kind === "cell") return [[name, t - third]];
   if (kind === "pick") return [[name, value(third)]];
@@ -16,7 +18,8 @@ function sourcesOf(tree, sheet, t) {
     const [first, last] = sheet.ends(tree, t);
     return Array.from({ length: Math.max(0, last - first + 1) }, (_, at) => [name, first + at]);
   }
-  if (["sumif", "meanif", "countif"].includes(kind)) return where(value(name), value(third), sourcesOf(tree[3] ?? name, sheet, t));
+  if (["sumif", "meanif", "countif"].includes(kind))
+    return where(value(name), value(third), sourcesOf(tree[3] ?? name, sheet, t));
   return tree.slice(1).flatMap((part) => sourcesOf(part, sheet, t));
 }
 
@@ -27,7 +30,8 @@ function original(name) {
 }
 
 function tint(panel, key, row) {
-  const tints = new Map(), rowsOf = new Map();
+  const tints = new Map(),
+    rowsOf = new Map();
   const paint = (element, name) => {
     if (!tints.has(original(name))) tints.set(original(name), tints.size % TINTS);
     element.dataset.tint = tints.get(original(name));
@@ -51,7 +55,8 @@ function tint(panel, key, row) {
   }
   for (const name of rowsOf.keys()) {
     if (PAGE.quantities[name].rows) continue;
-    for (const number of all(`article [data-scalar="${name}"], article [data-step="${name}"] [data-result]`)) paint(number, name);
+    for (const number of all(`article [data-scalar="${name}"], article [data-step="${name}"] [data-result]`))
+      paint(number, name);
   }
 }
 
@@ -59,7 +64,8 @@ function tint(panel, key, row) {
 function legendOf(symbols) {
   const legend = Object.assign(document.createElement("p"), { className: "where" });
   for (const [name, symbol] of new Map(all("[data-of]", symbols).map((one) => [one.dataset.of, one]))) {
-    const entry = document.createElement("span"), math = symbols.querySelector("math").cloneNode();
+    const entry = document.createElement("span"),
+      math = symbols.querySelector("math").cloneNode();
     math.append(symbol.cloneNode(true));
     math.querySelector("msubsup")?.lastChild.replaceChildren(); // the power is no part of the symbol
     entry.append(math, ` ${STEPS.get(original(name))?.querySelector("b").textContent ?? "From a model's own sheet"}`);
@@ -73,17 +79,22 @@ function inspect() {
   for (const element of all(".selected")) element.classList.remove("selected");
   inspector.hidden = !selection;
   if (!selection) return;
-  const { row, table, column } = selection, name = original(selection.name), { rows, cell } = PAGE.quantities[name];
-  const key = rows && row < rows.first ? `${name}:seed` : name, panel = STEPS.get(key).cloneNode(true);
+  const { row, table, column } = selection,
+    name = original(selection.name),
+    { rows, cell } = PAGE.quantities[name];
+  const key = rows && row < rows.first ? `${name}:seed` : name,
+    panel = STEPS.get(key).cloneNode(true);
   panel.hidden = false;
   panel.className = "step headline";
   const [worked, ...others] = all(".worked", panel);
   for (const spare of [...others, ...all(".latex, .when, .where", panel)]) spare.remove();
   for (const symbols of all(".symbols", panel)) symbols.after(legendOf(symbols));
   if (rows || MOVING.has(name)) fillEquation(worked, key, display.sheet, row);
-  const line = table?.rows.get(row + column.lag), address = cell[0] + (cell[1] + row);
+  const line = table?.rows.get(row + column.lag),
+    address = cell[0] + (cell[1] + row);
   (line?.cells[column.at] ?? selection.element)?.classList.add("selected");
-  if (line?.closest(".labelled") && !column.lag) panel.querySelector(".what b").append(`, ${line.cells[1].textContent}`);
+  if (line?.closest(".labelled") && !column.lag)
+    panel.querySelector(".what b").append(`, ${line.cells[1].textContent}`);
   if (row !== +worked.dataset.at) {
     const here = Object.assign(document.createElement("code"), { className: "address", textContent: address });
     const cells = panel.querySelector(".cells");
@@ -110,11 +121,18 @@ function selectCell(table, column, row) {
 // A number of a column is selected in the table that works it.
 function select(name, row, element) {
   if (!STEPS.has(original(name))) return;
-  const table = TABLES.find((one) => STEPS.get(original(name)).closest("section").contains(one.element)
-    && one.columns.some((column) => column.name === original(name)));
+  const table = TABLES.find(
+    (one) =>
+      STEPS.get(original(name)).closest("section").contains(one.element) &&
+      one.columns.some((column) => column.name === original(name)),
+  );
   if (table) {
     table.element.querySelector(".scroll").focus({ preventScroll: true });
-    selectCell(table, table.columns.findLast((column) => column.name === original(name)), row);
+    selectCell(
+      table,
+      table.columns.findLast((column) => column.name === original(name)),
+      row,
+    );
   } else {
     selection = { name, row, element };
     inspect();
@@ -123,8 +141,10 @@ function select(name, row, element) {
 
 // Blank cells are passed over.
 function move(rows, columns) {
-  const { table, column } = selection, [first, last] = [FUNCTIONS.min, FUNCTIONS.max].map((end) => end([...table.rows.keys()]));
-  let row = Math.max(first, Math.min(last, selection.row + column.lag + rows)), at = table.columns.indexOf(column) + columns;
+  const { table, column } = selection,
+    [first, last] = [FUNCTIONS.min, FUNCTIONS.max].map((end) => end([...table.rows.keys()]));
+  let row = Math.max(first, Math.min(last, selection.row + column.lag + rows)),
+    at = table.columns.indexOf(column) + columns;
   const onward = Math.abs(rows) > 1 ? -Math.sign(rows) : rows;
   while (row >= first && row <= last && table.columns[at] && !selectCell(table, table.columns[at], row)) {
     row += onward;
@@ -133,11 +153,17 @@ function move(rows, columns) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  const table = TABLES.find((one) => one.element.contains(target)), step = target.closest("article [data-step]");
+  const table = TABLES.find((one) => one.element.contains(target)),
+    step = target.closest("article [data-step]");
   if (table && target.matches("tbody:not(.gap) td")) {
-    selectCell(table, table.columns.find((column) => column.at === target.cellIndex), Table.rowOf(target.parentElement));
+    selectCell(
+      table,
+      table.columns.find((column) => column.at === target.cellIndex),
+      Table.rowOf(target.parentElement),
+    );
   } else if (target.dataset.scalar) select(target.dataset.scalar, 0, target);
-  else if (step && target.matches("[data-result]")) select(step.dataset.step, +target.closest(".worked").dataset.at, target);
+  else if (step && target.matches("[data-result]"))
+    select(quantityOf(step.dataset.step), +target.closest(".worked").dataset.at, target);
   else if (target.dataset.source) select(target.dataset.source.split(" ")[0], +target.dataset.source.split(" ")[1]);
   else if (target.dataset.move) move(+target.dataset.move, 0);
   else if (target.id === "close") closeInspector();
@@ -151,8 +177,14 @@ function closeInspector() {
 }
 
 const KEYS = {
-  ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1],
-  PageUp: [-12, 0], PageDown: [12, 0], Home: [-Infinity, 0], End: [Infinity, 0],
+  ArrowUp: [-1, 0],
+  ArrowDown: [1, 0],
+  ArrowLeft: [0, -1],
+  ArrowRight: [0, 1],
+  PageUp: [-12, 0],
+  PageDown: [12, 0],
+  Home: [-Infinity, 0],
+  End: [Infinity, 0],
 };
 
 document.addEventListener("keydown", (event) => {
@@ -161,7 +193,9 @@ document.addEventListener("keydown", (event) => {
   const table = TABLES.find((one) => one.element.contains(event.target));
   if (table && table !== selection?.table && ["ArrowDown", "Enter"].includes(event.key)) {
     const column = table.columns.at(-1);
-    [...table.rows.keys()].some((row) => row >= PAGE.quantities[column.name].rows.first && selectCell(table, column, row));
+    [...table.rows.keys()].some(
+      (row) => row >= PAGE.quantities[column.name].rows.first && selectCell(table, column, row),
+    );
   } else if (selection?.table && event.key in KEYS) move(...KEYS[event.key]);
   else return;
   event.preventDefault();

@@ -11,7 +11,8 @@ function write(element, text) {
 
 // Without a row it is an equation in symbols, in which only the constants are numbers.
 function fillEquation(element, key, sheet, row = null) {
-  const name = quantityOf(key), form = PAGE.forms[key];
+  const name = quantityOf(key),
+    form = PAGE.forms[key];
   let result = null;
   if (row !== null) {
     const value = sheet.value(name, row);
@@ -41,9 +42,12 @@ class Table {
     this.window = element.querySelector(".window");
     this.windowBox = element.querySelector("input[type=number]");
     this.offset = +element.querySelector("table").dataset.offset;
-    this.columns = all("th[data-name]", element).map(({ cellIndex, dataset }) => (
-      { at: cellIndex, name: dataset.name, lag: +dataset.lag, from: +dataset.from }
-    ));
+    this.columns = all("th[data-name]", element).map(({ cellIndex, dataset }) => ({
+      at: cellIndex,
+      name: dataset.name,
+      lag: +dataset.lag,
+      from: +dataset.from,
+    }));
     this.index();
   }
 
@@ -51,11 +55,14 @@ class Table {
     this.rows = new Map(all("tbody:not(.gap) > tr", this.element).map((line) => [Table.rowOf(line), line]));
   }
 
-  static rowOf(line) { return +line.cells[0].textContent.replace("−", "-"); }
+  static rowOf(line) {
+    return +line.cells[0].textContent.replace("−", "-");
+  }
 
   fill(sheet, columns = this.columns.filter((column) => MOVING.has(column.name))) {
     for (const { at, name, lag, from } of columns) {
-      const [places, power] = PAGE.quantities[name].format, unit = Number(`1e${power}`); // the heading gives the power
+      const [places, power] = PAGE.quantities[name].format,
+        unit = Number(`1e${power}`); // the heading gives the power
       for (const [row, line] of this.rows) {
         const value = row < from ? null : sheet.cell(name, row - lag);
         write(line.cells[at], value === null ? "" : figure(value / unit, [places, 0]).text);
@@ -99,44 +106,68 @@ function fillChart(svg, sheet) {
 
 // As curves.py draws it.
 function fillCurve(svg, name, sheet) {
-  const [aim, objective] = PAGE.objective, sign = aim === "Min" ? 1 : -1, now = sheet.constants[name];
-  const low = +svg.dataset.left, high = +svg.dataset.right;
+  const [aim, objective] = PAGE.objective,
+    sign = aim === "Min" ? 1 : -1,
+    now = sheet.constants[name];
+  const low = +svg.dataset.left,
+    high = +svg.dataset.right;
   const xs = [...new Set([now, ...PAGE.grid.map((share) => low + share * (high - low))])].sort((a, b) => a - b);
   const points = xs.map((x) => [x, new Sheet({ ...sheet.constants, [name]: x }).entry(objective)]);
-  const losses = points.map(([, score]) => sign * score).filter(Number.isFinite).sort((a, b) => a - b);
+  const losses = points
+    .map(([, score]) => sign * score)
+    .filter(Number.isFinite)
+    .sort((a, b) => a - b);
   const worst = losses[0] + PAGE.worstShown * (losses[(losses.length - 1) >> 1] - losses[0]);
-  redraw(svg, (path) => (path.dataset.shape === "dots"
-    ? points.filter(([x]) => x === now)
-    : points.map(([x, score]) => [x, sign * score <= worst || x === now ? score : null])));
+  redraw(svg, (path) =>
+    path.dataset.shape === "dots"
+      ? points.filter(([x]) => x === now)
+      : points.map(([x, score]) => [x, sign * score <= worst || x === now ? score : null]),
+  );
 }
 
 const TABLES = all(".sheet").map((element) => new Table(element));
 
 // Everything that a slider changes: an element, and how to bring it up to date.
 const VIEWS = [
-  ...TABLES.filter((table) => table.columns.some((column) => MOVING.has(column.name)))
-    .map((table) => ({ element: table.element, fill: (sheet) => table.fill(sheet) })),
-  ...all("[data-scalar]").filter((element) => MOVING.has(element.dataset.scalar)).map((element) => (
-    { element, fill: (sheet) => write(element, shown(element.dataset.scalar, sheet.entry(element.dataset.scalar))) }
-  )),
-  ...all("[data-step]").filter((step) => MOVING.has(quantityOf(step.dataset.step))).flatMap((step) => (
-    all(".worked", step).map((element) => (
-      { element, fill: (sheet) => fillEquation(element, step.dataset.step, sheet, +element.dataset.at) }
-    ))
-  )),
-  ...all("[data-model]").map((element) => ({ element, fill: (sheet) => fillEquation(element, element.dataset.model, sheet) })),
-  ...all("svg[data-kind]").filter((svg) => all("[data-column]", svg).some((path) => MOVING.has(path.dataset.column)))
+  ...TABLES.filter((table) => table.columns.some((column) => MOVING.has(column.name))).map((table) => ({
+    element: table.element,
+    fill: (sheet) => table.fill(sheet),
+  })),
+  ...all("[data-scalar]")
+    .filter((element) => MOVING.has(element.dataset.scalar))
+    .map((element) => ({
+      element,
+      fill: (sheet) => write(element, shown(element.dataset.scalar, sheet.entry(element.dataset.scalar))),
+    })),
+  ...all("[data-step]")
+    .filter((step) => MOVING.has(quantityOf(step.dataset.step)))
+    .flatMap((step) =>
+      all(".worked", step).map((element) => ({
+        element,
+        fill: (sheet) => fillEquation(element, step.dataset.step, sheet, +element.dataset.at),
+      })),
+    ),
+  ...all("[data-model]").map((element) => ({
+    element,
+    fill: (sheet) => fillEquation(element, element.dataset.model, sheet),
+  })),
+  ...all("svg[data-kind]")
+    .filter((svg) => all("[data-column]", svg).some((path) => MOVING.has(path.dataset.column)))
     .map((svg) => ({ element: svg.parentElement, fill: (sheet) => fillChart(svg, sheet) })),
-  ...all("[data-curve] svg[data-kind]").map((svg) => (
-    { element: svg.parentElement, slow: true, fill: (sheet) => fillCurve(svg, svg.closest("[data-curve]").dataset.curve, sheet) }
-  )),
+  ...all("[data-curve] svg[data-kind]").map((svg) => ({
+    element: svg.parentElement,
+    slow: true,
+    fill: (sheet) => fillCurve(svg, svg.closest("[data-curve]").dataset.curve, sheet),
+  })),
 ];
 
 // What is on screen is redrawn at once, and the rest in short turns once the slider rests.
 const display = {
-  sheet: new Sheet(Object.fromEntries(all("[data-constant]").map(({ dataset: { constant } }) => (
-    [constant, PAGE.quantities[constant].given]
-  )))),
+  sheet: new Sheet(
+    Object.fromEntries(
+      all("[data-constant]").map(({ dataset: { constant } }) => [constant, PAGE.quantities[constant].given]),
+    ),
+  ),
   visible: new Set(),
   waiting: [],
   timer: 0,

@@ -1,0 +1,110 @@
+"""`etsbook.audit_file`: tells the three kinds of input apart, and gets each its results to check."""
+
+import hashlib
+import re
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from etsbook.audit.foreign.inspection import inspected
+from etsbook.audit.loading import load
+from etsbook.audit.own.auditing import audit_own, description_in
+from etsbook.audit.request import Request
+from etsbook.audit.result import Audit, Finding, stale_finding
+from etsbook.audit.sheets.book import Book, where
+from etsbook.audit.sheets.engines import Engine, agree, through_libreoffice
+
+_VOLATILE = re.compile(r"\b(RAND|RANDBETWEEN|RANDARRAY|NOW|TODAY)\(|\[\d+\]")
+_MANUAL = Finding(
+    "fault", "manual_calculation", "", "The workbook is set to recalculate only when told to.",
+    "Its results will not follow an edit. Choose Formulas > Calculation Options > Automatic.",
+)  # fmt: skip
+_NOTHING = Finding(
+    "unverified", "no_method", "",
+    "No exponential smoothing was recognised. Name the columns with --actual, --fitted, --level, --trend and --index, "
+    "or give --season-length.",
+)  # fmt: skip
+
+
+def audit_file(path: str | PathLike[str], **options: Any) -> Audit:
+    """Check a workbook or a table of numbers, which is only read. The keywords are the fields of `Request`."""
+    path, request = Path(path), Request(**options)
+    book, formulas_unread = load(path, request.decimal)
+    with path.open("rb") as file:
+        audit = Audit(path, hashlib.file_digest(file, "sha256").hexdigest())
+    with np.errstate(all="ignore"):  # Trying a wrong method on someone's numbers may well divide by 0.
+        if description := description_in(book):
+            audit_own(audit, book, description, request)
+        elif book.lacks_results:
+            audit = _recalculated(audit, book, request)
+        else:
+            audit = _as_stored(audit, book, request)
+    audit.notes += [_MANUAL] * (book.manual and bool(book.formulas))
+    audit.notes += [_NOTHING] * (not audit.methods)
+    if formulas_unread:
+        message = "Only the values were read. To have any formulas checked, save it as xlsx or install LibreOffice."
+        audit.notes.append(Finding("unverified", "formulas_unread", "", message))
+    return audit
+
+
+def _fresh(audit: Audit, book: Book) -> Audit:
+    return Audit(audit.path, audit.sha256, "workbook" if book.formulas else "table")
+
+
+def _examined(audit: Audit, book: Book, request: Request) -> Audit:
+    audit = _fresh(audit, book)
+    inspected(book, request).report(audit)
+    return audit
+
+
+def _recalculated(audit: Audit, book: Book, request: Request) -> Audit:
+    """The quick engine can clear a workbook, since our own arithmetic agrees with it. It cannot convict one."""
+    results = Engine(book).results(book.formulas)
+    audit = _examined(audit, replace(book, values=book.values | (results or {})), request)
+    engine = "formualizer"
+    if audit.verdict != "sound":
+        if office := through_libreoffice(book.content, ".xlsx"):
+            results, engine = {cell: office.values.get(cell, "") for cell in book.formulas}, "LibreOffice"
+            audit = _examined(audit, replace(book, values=book.values | results), request)
+        else:
+            doubt = " To confirm it, save the workbook in a spreadsheet program, or install LibreOffice."
+            audit.notes = [
+                replace(note, grade="unverified", message=note.message + doubt)
+                if note.grade == "fault" and note.expected_formula is None
+                else note
+                for note in audit.notes
+            ]
+    audit.checked.append(f"The file stores no results, so {engine} worked them out.")
+    return audit
+
+
+def _as_stored(audit: Audit, book: Book, request: Request) -> Audit:
+    audit, inspection = _fresh(audit, book), inspected(book, request)
+    steady = book.formulas and not any(map(_VOLATILE.search, book.formulas.values()))
+    suspects = inspection.relevant(inspection.mending.stale_cells()) if steady else []
+    office = through_libreoffice(book.content, ".xlsx") if suspects else None
+    stale = [
+        cell
+        for cell in suspects
+        if office and office.number(cell) is not None and not agree(office.number(cell), book.number(cell))
+    ]
+    if office and stale:
+        results = {cell: office.values.get(cell, "") for cell in book.formulas}
+        audit = _examined(audit, replace(book, values=book.values | results), request)
+        final = inspection.outlooks[0].final_cell if inspection.outlooks else stale[-1]
+        audit.notes.append(stale_finding(book, stale, results, final))
+        return audit
+    inspection.report(audit)
+    if suspects and office is None:
+        audit.notes.append(
+            Finding(
+                "unverified",
+                "stale",
+                where(suspects[0]),
+                "The stored result may be out of date. Recalculate the workbook and save it, or install LibreOffice.",
+            )
+        )
+    return audit

@@ -1,0 +1,1 @@
+"""Checks that read other people's formulas and labels."""

@@ -1,0 +1,223 @@
+"""Error measures, each worked again from the actuals and forecasts that its formula compares."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from etsbook.algebra.values import Values
+from etsbook.audit.foreign.scores import Pair, Score, Scores
+from etsbook.audit.result import Finding, Grade, Step, figure
+from etsbook.audit.sheets.book import Address, where
+from etsbook.audit.sheets.lines import ROUNDING, Line, Track
+from etsbook.audit.sheets.survey import Survey
+from etsbook.methods.assembly import calculation_for
+from etsbook.methods.method import Method
+from etsbook.methods.mistakes import MISTAKES, variations
+
+_METHOD = Method("naive", levels=())  # any would do: the measures are the same for all
+_TITLES = {"mae": "MAD", "mse": "MSE", "rmse": "RMSE", "mape": "MAPE"}
+_UNSIGNED = {"mae": "me", "mape": "mpe"}
+_MOST_PARAMETERS = 17
+
+
+@dataclass(frozen=True)
+class _Compared:
+    score: Score
+    actual: Line
+    forecast: Line
+    pairs: list[Pair]  # the actual first
+
+
+class Measures:
+    def __init__(self, survey: Survey) -> None:
+        self._survey, self.scores = survey, list(Scores(survey))
+        self.checked = 0
+
+    def lines_compared(self) -> set[Line]:
+        cells = (cell for score in self.scores for pair in score.pairs[1:2] for cell in pair)
+        return {self._survey.at[cell][0] for cell in cells if cell in self._survey.at}
+
+    def findings(self, forecasts: dict[Line, tuple[Track, Track]]) -> Iterator[Finding]:
+        """`forecasts` gives each known line of forecasts its own track and that of its actuals."""
+        compared = [one for score in self.scores if (one := self._oriented(score, forecasts))]
+        found = [(one, finding) for one in compared for finding in self._judged(one, forecasts)]
+        faulty = {one.score.cell for one, finding in found if finding.grade == "fault"}
+        said = set()
+        for one, finding in found:
+            inherited = any(ref.first in faulty for ref in self._survey.formulas[one.score.cell].refs if ref.size == 1)
+            if not inherited and (finding.kind, finding.cell) not in said:
+                said.add((finding.kind, finding.cell))
+                yield finding
+        yield from self._unlike_periods([one for one in compared if one.score.cell not in faulty])
+
+    def _oriented(self, score: Score, forecasts: dict[Line, tuple[Track, Track]]) -> _Compared | None:
+        survey = self._survey
+        lines = (
+            [survey.at.get(survey.source(cell), (None,))[0] for cell in score.pairs[len(score.pairs) // 3]]
+            if score.pairs
+            else []
+        )
+        if not lines or lines[0] is None or lines[1] is None or lines[0] is lines[1]:
+            return None
+        actuals = {actual.line for _, actual in forecasts.values()}
+        first, second = (
+            (line in actuals, line.role == "actual", line.role != "fitted", line.formula is None)
+            for line in lines
+            if line
+        )
+        if first >= second:
+            return _Compared(score, lines[0], lines[1], score.pairs)
+        return _Compared(score, lines[1], lines[0], [(b, a) for a, b in score.pairs])
+
+    def _finding(
+        self, grade: Grade, kind: str, one: _Compared, message: str, cause: str = "", values: Values | None = None
+    ) -> Finding:
+        cell, book = one.score.cell, self._survey.book
+        expected, step = (values.number(one.score.measure), Step(values, one.score.measure)) if values else (None, None)
+        if values and one.score.measure == "mape" and expected and abs(book.number(cell) or 0) < expected / 10:
+            expected /= 100
+        return Finding(
+            grade,
+            kind,
+            where(cell),
+            message,
+            cause,
+            book.number(cell),
+            expected,
+            0.0,
+            1,
+            book.shown_formula(cell),
+            step=step,
+        )
+
+    def _values(self, pairs: list[Pair]) -> Values:
+        actuals, forecasts = (
+            [self._survey.book.number(cell) or 0.0 for cell in side] for side in zip(*pairs, strict=True)
+        )
+        given = {"actual": [0.0, *actuals], "scored_actual": actuals, "scored_fitted": forecasts}
+        return Values(calculation_for(_METHOD), given)
+
+    def _judged(self, one: _Compared, forecasts: dict[Line, tuple[Track, Track]]) -> Iterator[Finding]:
+        number, score, title = self._survey.book.number, one.score, _TITLES[one.score.measure]
+        whole = [pair for pair in one.pairs if None not in map(number, pair)]
+        if len(whole) < 2:
+            return
+        self.checked += 1
+        values = self._values(whole)
+        yield from self._misaligned(one, forecasts)
+        if score.running:
+            message = f"This {title} averages {score.running.place}, which already holds running averages."
+            cause = "That counts the early errors many times. The last running average is the measure."
+            yield self._finding("fault", "running_average", one, message, cause, values)
+        elif self._is(score, values.number(score.measure)):
+            return
+        elif len(whole) < len(one.pairs) and self._is(score, self._values(one.pairs).number(score.measure)):
+            blank = next(cell for pair in one.pairs for cell in pair if number(cell) is None)
+            kind = "past_data" if any(blank == actual for actual, _ in one.pairs) else "blank_forecast"
+            message = f"This {title} counts an error for {where(blank)}, which is blank."
+            yield self._finding(
+                "fault", kind, one, message, "A blank counts as 0, so the error is the whole value.", values
+            )
+        else:
+            yield self._diagnosed(one, values, len(whole))
+
+    def _is(self, score: Score, expected: float | None) -> bool:
+        found, formula = self._survey.book.number(score.cell) or 0.0, self._survey.formulas[score.cell]
+        decimals = len(f"{found:.9f}".rstrip("0").partition(".")[2])
+        room = 10.0**-decimals if any(formula.calls(ROUNDING)) else 0
+        scales = (1, 0.01) if score.measure == "mape" else (1,)
+        return expected is not None and any(
+            math.isclose(found, expected * by, rel_tol=1e-6, abs_tol=room) for by in scales
+        )
+
+    def _diagnosed(self, one: _Compared, values: Values, count: int) -> Finding:
+        score, name = one.score, one.score.measure
+        title, right, found = _TITLES[name], values.number(name), self._survey.book.number(one.score.cell)
+
+        def fault(kind: str, cause: str) -> Finding:
+            return self._finding(
+                "fault", kind, one, f"This {title} is {figure(found)}, which its errors do not give.", cause, values
+            )
+
+        root = 2 if name == "rmse" else 1
+        totals = [values.step(expr) for _, expr in variations(_METHOD, name)]
+        if any(self._is(score, total) or (root == 2 and total and self._is(score, total / count)) for total in totals):
+            return fault("sum_for_mean", MISTAKES["sum_for_mean"].feedback)
+        for mistake, expr in variations(_METHOD, "percent_error") if name == "mape" else ():
+            shares = [values.step(expr, row) for row in values.rows("error")]
+            given = {key: values[key] for key in ("actual", "scored_actual", "scored_fitted")} | {
+                "percent_error": shares
+            }
+            if None not in shares and self._is(score, Values(values.calculation, given).number(name)):
+                return fault(mistake.key, mistake.feedback)
+        for divisor in range(max(2, count - _MOST_PARAMETERS), 2 * count + 25) if right else ():
+            if right and self._is(score, right * (count / divisor) ** (1 / root)):
+                if divisor < count and name in ("mse", "rmse"):
+                    message = f"This {title} divides {count} errors by {divisor}, as an estimate of variance does."
+                    return self._finding("remark", "divisor", one, message)
+                return fault("wrong_divisor", f"It divides {count} errors by {divisor}.")
+        signed = values.number(_UNSIGNED[name]) if name in _UNSIGNED else None
+        if score.labelled and signed and (self._is(score, signed) or self._is(score, -signed)):
+            return fault(
+                "signed_errors", "The errors keep their signs, so they cancel. Take their absolute values first."
+            )
+        other = next((_TITLES[key] for key in _TITLES if self._is(score, values.number(key))), None)
+        if other and score.labelled:
+            return fault("other_measure", f"It is the {other}.")
+        grade: Grade = "unverified" if score.labelled else "remark"
+        self.checked -= 1
+        return self._finding(grade, "unknown_measure", one, f"This could not be worked again as a {title}.")
+
+    def _misaligned(self, one: _Compared, forecasts: dict[Line, tuple[Track, Track]]) -> Iterator[Finding]:
+        survey = self._survey
+        if one.forecast not in forecasts or forecasts[one.forecast][1].line is not one.actual:
+            return
+        fitted, actual = forecasts[one.forecast]
+        placed = [[survey.at.get(survey.source(cell), (None, 0)) for cell in pair] for pair in one.pairs]
+        leads = {
+            f - fitted.offset - a + actual.offset
+            for (of, a), (to, f) in placed
+            if (of, to) == (one.actual, one.forecast)
+        }
+        if len(leads) == 1 and (lead := leads.pop()):
+            first = next(cell for _, cell in placed if cell[0] is one.forecast)
+            cell = one.forecast.cells[first[1] - one.forecast.start]
+            kind, message = "peeking", "Each error compares an actual with a forecast that has already seen it."
+            if lead < 0:
+                kind, message = "wrong_period", "Each error compares an actual with the forecast for an earlier period."
+            cause = MISTAKES["peeking"].feedback if lead > 0 else "The two columns are out of step."
+            yield Finding(
+                "fault",
+                kind,
+                where(cell),
+                message,
+                cause,
+                effect=0.0,
+                cells=len(placed),
+                formula=survey.book.shown_formula(cell),
+            )
+
+    def _unlike_periods(self, compared: list[_Compared]) -> Iterator[Finding]:
+        """Methods whose measures stand on one sheet, but have no set of periods in common."""
+        groups: dict[tuple[str, str, Line], dict[Line, dict[frozenset[Address], _Compared]]] = defaultdict(
+            lambda: defaultdict(dict)
+        )
+        for one in compared:
+            periods = frozenset(self._survey.source(actual) for actual, _ in one.pairs)
+            groups[one.score.cell[0], one.score.measure, one.actual][one.forecast][periods] = one
+        told = set()
+        for (_, _, actual), methods in groups.items():
+            for first, second in combinations(methods.values(), 2):
+                (few, short), (many, long) = sorted(
+                    (next(iter(one.items())) for one in (first, second)), key=lambda item: len(item[0])
+                )
+                if first.keys() & second.keys() or not few & many or actual in told:
+                    continue
+                told.add(actual)
+                message = f"This {_TITLES[long.score.measure]} covers {len(many)} periods, but that in {where(short.score.cell)} covers {len(few)}"
+                message += "." if len(few) != len(many) else " others."
+                cause = "Methods can be compared only over the same periods. Start every measure where the latest one starts."
+                shared = [pair for pair in long.pairs if self._survey.source(pair[0]) in few]
+                yield self._finding("fault", "different_periods", long, message, cause, self._values(shared))

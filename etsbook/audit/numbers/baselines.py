@@ -1,0 +1,51 @@
+"""Naive forecasts and moving averages, which often stand beside smoothing."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from etsbook.algebra.values import Values
+from etsbook.audit.numbers.working import actuals_of, from_first_actual
+from etsbook.audit.sheets.lines import Line, Track
+from etsbook.audit.sheets.survey import Survey
+from etsbook.methods.assembly import calculation_for, needs_of
+from etsbook.methods.method import Method
+
+
+@dataclass(frozen=True)
+class Baseline:
+    method: Method
+    actual: Track
+    fitted: Track
+    values: Values
+    wrong: list[int]  # periods
+
+
+def _methods(actual: Track, fitted: Track, line: Line) -> Iterator[Method]:
+    lead = fitted.periods.start - 1
+    windows = [ref.size for ref in line.formula.refs] + [len(line.formula.refs)] if line.formula else []
+    yield Method("naive", levels=())
+    for length in dict.fromkeys(length for length in (*windows, lead) if 1 < length < len(actual.periods)):
+        yield Method("moving-average", window=length, levels=())
+    if 1 < lead < len(actual.periods):
+        yield Method("snaive", lead, levels=())
+    yield Method("mean", levels=())
+
+
+def baseline_in(survey: Survey, line: Line, role: Callable[[Line], str | None], results: set[Line]) -> Baseline | None:
+    beside = [one for one in survey.related(line) if role(one.line) in ("actual", None) and not one.line.formula]
+    read = [one.later(1) for one in survey.direct(line) if one.line is not line]
+    for source in (*beside[:2], *(one.later(1) for one in beside[:1]), *read[:3]):
+        if len(source.line.numbers) < 5 or source.line.counts or source.line in results:
+            continue
+        actual, fitted = from_first_actual({"actual": source, "fitted": Track(line)}).values()
+        actuals = actuals_of(actual).tolist()
+        for method in (one for one in _methods(actual, fitted, line) if needs_of(one).least <= len(actuals)):
+            values = Values(calculation_for(method), {"actual": actuals})
+            periods = values.rows("fitted")
+            found = fitted.take(periods)
+            off = np.abs(found - values["fitted"]) / (line.slack(found) + min(line.rounding, actual.line.rounding))
+            if (off <= 1.3).sum() >= max(3, 0.7 * (off >= 0).sum()):
+                return Baseline(method, actual, fitted, values, (np.flatnonzero(off > 1.3) + periods.start).tolist())
+    return None

@@ -1,0 +1,70 @@
+"""A working as a Fit, worked without its faults."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from etsbook.audit.numbers.outlook import Outlook
+from etsbook.audit.numbers.working import Start
+from etsbook.audit.sheets.survey import Survey
+from etsbook.errors import DataError
+from etsbook.excel.dates import starting_at
+from etsbook.fitted import Fit
+from etsbook.history.calendar import Calendar, Unit
+from etsbook.history.series import History
+from etsbook.methods.conventions import CONVENTIONS
+from etsbook.methods.equations import ADDITIVE
+from etsbook.planning import default_horizon, obstacle
+
+_UNITS: dict[Unit, range] = {"day": range(1, 2), "week": range(7, 8), "month": range(28, 32), "quarter": range(89, 93)}
+_SERIAL_DATES = 10_000, 80_000
+
+
+def _calendar(survey: Survey, outlook: Outlook, first: int, last: int) -> Calendar:
+    """From a column of dates or years beside the actuals; else the periods are numbered."""
+    actual = outlook.working.tracks["actual"]
+    for track in (one.later(actual.offset) for one in survey.related(actual.line) if one.line.counts):
+        labels = track.take(range(first, last + 1))
+        steps = np.diff(labels)
+        if _SERIAL_DATES[0] < labels[0] < _SERIAL_DATES[1]:
+            for unit in (unit for unit, days in _UNITS.items() if np.isin(steps, days).all()):
+                return starting_at(Calendar(unit, datetime(2000, 1, 1)), float(labels[0]))
+        if 1800 < labels[0] < 2200 and (steps == 1).all():
+            return Calendar("year", int(labels[0]))
+    return Calendar(first=first)
+
+
+def corrected_fit(survey: Survey, outlook: Outlook, stated: dict[str, float], start: Start, name: str) -> Fit | None:
+    """None if its constants are out of range, or a column follows no known equation."""
+    working = outlook.working
+    form, actuals, method = working.form, working.actuals, working.method
+    inputs: dict[str, Any] = {key: round(float(value), 9) for key, value in (working.constants | stated).items()}
+    if working.unexplained or not all(-0.01 < value < 1.01 for value in inputs.values()):
+        return None
+    inputs, skipped = {key: min(1.0, max(0.0, value)) for key, value in inputs.items()}, 0
+    if method is None or start is not working.start:
+        typed = [
+            replace(form.method(), convention=key)
+            for key, preset in CONVENTIONS.items()
+            if preset.update == form.method().preset.update and preset.seasonal
+        ]
+        # The whole history is kept if some convention starts in the same period.
+        method = next((one for one in typed if one.skipped == start.period), form.method())
+        skipped = start.period - method.skipped
+        starts = {
+            "start_level": float(start.level),
+            "start_trend": float(start.trend),
+            "start_index": list(map(float, start.indices)),
+        }
+        inputs = {"gamma": 0.0} | inputs | starts
+    holdout = len(actuals) - working.training if outlook.ahead else 0
+    horizon = outlook.horizon if outlook.horizon > 1 else default_horizon(form.cycle)
+    model = form.model if actuals.min() > 0 else replace(form.model, error=ADDITIVE)
+    method = replace(method, model=model.code, horizon=horizon, holdout=holdout)
+    history = History(tuple(actuals[skipped:].tolist()), _calendar(survey, outlook, skipped + 1, len(actuals)), name)
+    try:
+        return None if obstacle(method, history) else Fit(history, method, inputs).checked()
+    except DataError:
+        return None

@@ -1,0 +1,281 @@
+"""Finds every smoothing calculation in a survey."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from etsbook.audit.numbers.replay import Replay, likely_forms
+from etsbook.audit.numbers.roles import Caster
+from etsbook.audit.numbers.rowwise import Reading, Rows, best_reading
+from etsbook.audit.numbers.starts import convention_methods, name_conventions, start_by
+from etsbook.audit.numbers.working import STATES, Form, Working, actuals_of, from_first_actual
+from etsbook.audit.sheets.formula import SLOT
+from etsbook.audit.sheets.lines import Line, Track
+from etsbook.audit.sheets.survey import Survey
+
+_MOST_REPLAYS = 12  # of columns that turn out to follow no method; each costs a search
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user has said of the file."""
+
+    cycle: int | None = None
+    constants: dict[str, float] = field(default_factory=dict)
+    lines: dict[str, Line] = field(default_factory=dict)  # by role
+
+
+def _lines(working: Working) -> set[Line]:
+    return {track.line for role, track in working.tracks.items() if role != "actual"}
+
+
+class Recovery:
+    def __init__(self, survey: Survey, hints: Hints) -> None:
+        self._survey, self._hints = survey, hints
+
+    def role(self, line: Line) -> str | None:
+        named = self._hints.lines
+        return next((role for role, one in named.items() if one is line), None if line.role in named else line.role)
+
+    def shown_in_full(self) -> list[Working]:
+        """Those whose every state has a column."""
+        found, used = list[Working](), set[Line]()
+        for line in sorted(filter(self._may_be_level, self._survey.long), key=lambda line: self.role(line) != "level"):
+            if line not in used and (working := self._from_level(line)):
+                found.append(working)
+                used |= _lines(working) if not working.unexplained else set()
+        kept: list[Working] = []
+        for working in sorted(found, key=self._rank):
+            if not any(_lines(working) & _lines(other) for other in kept):
+                kept.append(working)
+        return kept
+
+    def _rank(self, working: Working) -> tuple[int, ...]:
+        level, actual = working.tracks["level"], working.tracks["actual"]
+        smooths_a_result = any(
+            self._survey.rests_on(one.line, one.line)
+            for one in (actual, *self._survey.reads(actual.line))
+            if not one.line.counts
+        )
+        return (
+            len(working.unexplained) - len(working.form.states),
+            len(working.unexplained),
+            smooths_a_result,
+            level.offset != actual.offset,
+        )
+
+    def _may_be_level(self, line: Line) -> bool:
+        if "level" in self._hints.lines:
+            return line is self._hints.lines["level"]
+        if line.counts or not line.size:
+            return False
+        if line.formula:
+            indirect = any(word in line.formula.skeleton for word in ("OFFSET", "INDEX", "INDIRECT", "["))
+            return line.formula.skeleton != SLOT and (self._survey.rests_on(line, line) or indirect)
+        if self.role(line) == "fitted":
+            return not any(self.role(other) == "level" for other in self._survey.neighbours(line)[:3])
+        return self.role(line) in ("level", None)
+
+    def _from_level(self, line: Line) -> Working | None:
+        named = {role: one for role, one in self._hints.lines.items() if role != "fitted"}
+        readings: list[Reading] = []
+        for casting in Caster(self._survey, line, self._hints.cycle, named).castings():
+            readings.append(best_reading(*casting))
+            if readings[-1].score > len(casting.form.states) - 0.3:
+                break
+        best = max(readings, key=lambda one: one.score - 0.3 * len(one.rows.form.states), default=None)
+        if best is None or not best.followed or not self._is_telling(best):
+            return None
+        working = best.working()
+        if working is None or line.formula:
+            return working and self._from_first_row(best, working)
+        return self._replayed_instead(self._refined(best, working))
+
+    def _replayed_instead(self, working: Working) -> Working:
+        """Rounded or missing columns can mislead the rows, so faults stand only if no replay does with fewer."""
+        level, faults = (
+            working.tracks["level"],
+            sum(slip.count for slip in working.slips) + 9 * len(working.unexplained),
+        )
+        short = working.form.season and working.last - working.start.period < 2 * max(working.form.cycle, 12)
+        if not (
+            working.unexplained
+            or working.unworked > 2
+            or (working.rounded and (faults or short or working.form.update == "never"))
+        ):
+            return working
+        tracks = {
+            role: Track(track.line, level.offset)
+            if track.line.sheet == level.line.sheet and role == "season"
+            else track
+            for role, track in working.tracks.items()
+        }
+        for one in self._survey.related(level.line):
+            if (role := self.role(one.line)) in STATES:
+                tracks.setdefault(role, one.later(level.offset))
+        forms = likely_forms(tracks, self._hints.cycle)
+        replayed = self._by_convention(tracks, forms) or self._replayed(tracks, forms)
+        return replayed if replayed and not replayed.loose and len(replayed.slips) < max(faults, 1) else working
+
+    def _is_telling(self, reading: Reading) -> bool:
+        """Coarse rounding lets anything fit, so the level must move by clearly more than that."""
+        rows = reading.rows
+        if "level" not in reading.followed:
+            line = rows.tracks["level"].line
+            return self._survey.rests_on(line, line) and all(0 < value <= 1 for value in reading.constants.values())
+        expr, alpha = reading.followed["level"][1], reading.constants["alpha"]
+        if rows.tracks["level"].line.formula is None and (rows.misfit("level", expr, reading.constants) <= 1).sum() < 4:
+            return False
+        others = (reading.constants | {"alpha": other} for other in (alpha - 0.1, alpha + 0.1))
+        return all(rows.share("level", expr, constants) < 0.75 for constants in others)
+
+    def _from_first_row(self, reading: Reading, working: Working) -> Working:
+        """An earlier row with the same formula is no start value: it is a first row that went wrong."""
+        level, origin = working.tracks["level"], working.start.period
+        usual, formulas = level.line.formula, self._survey.formulas
+        while usual and origin > 0 and (one := formulas.get(level.cell(origin))) and one.skeleton == usual.skeleton:
+            if (earlier := reading.working(origin - 1)) is None:
+                break
+            working, origin = earlier, origin - 1
+        return working
+
+    def _refined(self, reading: Reading, working: Working) -> Working:
+        """Row by row, rounding blurs the constants, and start values that are not printed stay unknown."""
+        tracks = dict(working.tracks)
+        if working.unworked == 1 and (earlier := reading.working(working.start.period - 1)):
+            name_conventions(earlier, self._hints.cycle)
+            if earlier.conventions:
+                return earlier
+        if any(slip.count > 2 or slip.blank_actual for slip in working.slips) or working.unworked > 1:
+            return working
+        if not (working.rounded or working.unexplained or tracks["level"].periods.start < working.start.period):
+            return working
+        beside = [one.later(tracks["level"].offset) for one in self._survey.related(tracks["level"].line)]
+        fitted = [one for one in beside if self.role(one.line) == "fitted"][:1]
+        for shown in [tracks | {"fitted": one} for one in fitted] + [tracks]:
+            forms = [working.form, *[working.form._replace(damped=not working.form.damped)] * bool(working.form.trend)]
+            if working.form.season and working.form.update != "never":
+                forms += [form._replace(update="previous" if form.update == "new" else "new") for form in forms]
+            replayed = Replay(shown, working.last).explain(
+                forms, {name: min(1, max(0, value)) for name, value in working.constants.items()}
+            )
+            if replayed and (
+                not replayed.slips or working.unexplained or replayed.slips[0].period <= working.start.period
+            ):
+                return replayed
+            if replayed and working.slips:  # Its constants are the sharper, but only the rows can name a mistake.
+                sharper = Reading.of(Rows(tracks, replayed.form), replayed.form.states, mistakes=False)
+                sharper.constants = replayed.constants
+                named = sharper.working(working.start.period) if sharper.complete else None
+                if named and {(one.role, one.period) for one in named.slips} == {
+                    (one.role, one.period) for one in replayed.slips
+                }:
+                    replayed.slips = named.slips
+                return replayed
+        return working
+
+    def shown_in_part(self, explained: Callable[[], set[Line]]) -> Iterator[Working]:
+        """Those that must be replayed, among the lines that nothing else explains."""
+        taken, failures = set[Line](), 0
+        for tracks in self._groups(bool(explained())):
+            lines = {track.line for role, track in tracks.items() if role != "actual"}
+            if lines & (taken | explained()) or failures >= _MOST_REPLAYS:
+                continue
+            forms = likely_forms(tracks, self._hints.cycle)
+            working = self._by_convention(tracks, forms) or self._replayed(tracks, forms)
+            failures += working is None
+            if working:
+                taken |= lines
+                yield working
+
+    def _replayed(self, tracks: dict[str, Track], forms: list[Form]) -> Working | None:
+        working = Replay(tracks).explain(forms)
+        if working is None and "season" in tracks:  # The column may hold the index that a row uses, not its revision.
+            for cycle in dict.fromkeys(form.cycle for form in forms if form.season):
+                used = tracks | {"season": tracks["season"].later(cycle)}
+                working = working or Replay(used).explain([form for form in forms if form.cycle == cycle])
+        return working if working and self._moves_enough(working) else None
+
+    def _moves_enough(self, working: Working) -> bool:
+        """With constants of 0 a replay is only a line; with coarse rounding, anything."""
+        path = working.path()["fitted"]
+        errors = np.abs(working.actuals[working.start.period : working.last] - list(path.values()))
+        coarsest = min(
+            track.line.rounding / (track.line.size if track.line.size < 3 else 1)
+            for role, track in working.tracks.items()
+            if role != "actual"
+        )
+        shown = [track.line for role, track in working.tracks.items() if role != "actual"]
+        return bool(np.median(errors) > (12 if working.loose else 2) * coarsest) and (
+            working.constants["alpha"] > 1e-6 or len(shown) > 1
+        )
+
+    def _by_convention(self, tracks: dict[str, Track], forms: list[Form]) -> Working | None:
+        """Too few numbers to find start values from may still bear out those of a convention."""
+        actuals = actuals_of(tracks["actual"])
+        if (
+            max(len(track.periods) for role, track in tracks.items() if role != "actual")
+            > max(form.cycle for form in forms) + 4
+        ):
+            return None
+        fixed = [form._replace(update="never") for form in forms if form.season and form.update == "new"]
+        for form in (form for form in (*fixed, *forms) if form.trend < 2):
+            for method in convention_methods(form, len(actuals), self._hints.cycle):
+                start = start_by(method, actuals)
+                replay = Replay(tracks, start=start) if start else None
+                if replay and (trial := replay.trial(form, {})) and trial.within():
+                    return replay.explain([form], trial.constants)
+        return None
+
+    def _groups(self, anything_found: bool) -> Iterator[dict[str, Track]]:
+        """Actuals with the columns headed as states beside them, then with each that could be a forecast."""
+        survey = self._survey
+        lines = [line for line in survey.long if not line.counts and self._may_hide_states(line)]
+        for line in (line for role in (*STATES, "fitted") for line in lines if self.role(line) == role):
+            related = [
+                Track(line),
+                *(one for one in survey.related(line) if one.line in lines or self.role(one.line) in ("actual", None)),
+            ]
+            group = {
+                role: next((one for one in related if self.role(one.line) == role), None)
+                for role in (*STATES, "fitted")
+            }
+            shown = {role: track for role, track in group.items() if track}
+            size = next((shown[role].line.size for role in ("fitted", "level") if role in shown), None)
+            for actual in self._actuals(related[1:], size)[:1]:
+                alone = {"fitted": Track(line)} if self.role(line) == "fitted" else None
+                for tracks in (
+                    [alone]
+                    if alone
+                    else [
+                        shown,
+                        *[{role: one for role, one in shown.items() if role != "fitted"}] * ("fitted" in shown),
+                    ]
+                ):
+                    yield from_first_actual({"actual": actual, **tracks})
+                if alone:  # A forecast may stand in the row in which it was made.
+                    yield from_first_actual({"actual": actual, "fitted": Track(line, -1)})
+        for line in reversed(lines) if not anything_found else ():
+            if self.role(line) is None:
+                for actual in self._actuals(survey.related(line), line.size)[:1]:
+                    if actual.line.lane < line.lane or self.role(actual.line):
+                        yield from_first_actual({"actual": actual, "fitted": Track(line)})
+
+    def _may_hide_states(self, line: Line) -> bool:
+        """A formula that rests on no recursion is no smoothing."""
+        survey = self._survey
+        return line.formula is None or any(
+            survey.rests_on(one.line, one.line) and not one.line.counts for one in survey.reads(line)
+        )
+
+    def _actuals(self, tracks: list[Track], size: float | None) -> list[Track]:
+        fitting = [
+            one
+            for one in tracks
+            if self.role(one.line) in ("actual", None) and len(one.line.numbers) > 4 and not one.line.counts
+            if not size or 0.3 < one.line.size / size < 3
+        ]
+        return sorted(
+            fitting, key=lambda one: (self.role(one.line) is None, 0 if self.role(one.line) else one.line.lane)
+        )

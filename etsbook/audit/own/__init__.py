@@ -1,0 +1,1 @@
+"""Checks one of our own workbooks against a fresh copy of itself."""

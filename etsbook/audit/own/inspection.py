@@ -1,0 +1,151 @@
+"""The audit of one of our workbooks: each difference from the fresh copy, with its cause and its cost."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from etsbook.algebra.values import Values
+from etsbook.audit.own.alignment import Alignment
+from etsbook.audit.own.differences import Difference, cell_differences, name_differences, structure_differences
+from etsbook.audit.own.reference import Reference, address
+from etsbook.audit.result import Finding, Step, stale_finding
+from etsbook.audit.sheets.book import Address, Book, Patch, Value, is_error, where
+from etsbook.audit.sheets.engines import Engine, agree, less
+from etsbook.audit.sheets.formula import named
+from etsbook.excel.checks import OK
+from etsbook.excel.formulas import FORECASTS
+from etsbook.excel.layout import SUMMARY
+from etsbook.fitted import Fit
+from etsbook.methods.mistakes import variations
+
+_MOST_PRICED = 25  # each effect takes a recalculation
+_UNDO = "Undo that, or carry on in the corrected workbook."
+_WORDS = {
+    "overwritten": ("A typed value stands where a formula belongs.", "It will not follow new data or constants."),
+    "cleared": ("The formula was cleared.", "The cells that read it take it as 0."),
+    "altered_formula": ("The formula was changed.", "It no longer states its equation."),
+    "shifted_reference": ("The formula reads the wrong cell.", "A cell was dragged, or cut and pasted."),
+    "changed_number": ("A period number that formulas read was changed.", "Only the yellow cells are for typing."),
+    "changed_name": ("The name {} no longer stands for this place.", "It was edited or deleted in the Name Manager."),
+    "deleted_row": ("A row of the calculation was deleted here.", _UNDO),
+    "deleted_column": ("A column of the calculation was deleted here.", _UNDO),
+    "deleted_sheet": ("The sheet {}, which other sheets read, was deleted.", _UNDO),
+    "dropped_sheet": ("The sheet {} was deleted. No other sheet reads it.", ""),
+    "inserted_row": ("A row was inserted in a table, so look-ups past it land one period early.", _UNDO),
+}
+
+
+class Inspection:
+    def __init__(self, reference: Reference, book: Book, fit: Fit | None) -> None:
+        self._reference, self._book, self._fit = reference, book, fit
+        self._alignment, self._engine = Alignment(reference, book), Engine(book)
+        compared = reference, book, self._alignment
+        self._differences = [
+            *structure_differences(*compared),
+            *name_differences(*compared),
+            *cell_differences(*compared),
+        ]
+        self.place = self._alignment.place
+        alignment, forecasts = self._alignment, named(reference.book, FORECASTS)
+        assert forecasts is not None
+        self._final = alignment.place(forecasts.last)
+        self._cells = list(reference.book.formulas)
+        if alignment.changed:
+            self._cells = [alignment.place(cell) for cell in self._cells if not alignment.is_deleted(cell)]
+        # An input may be someone's own formula, which is theirs to vouch for.
+        linked = (cell for cell in map(alignment.place, reference.inputs) if cell in book.formulas)
+        self._pinned: Patch = {cell: number for cell in linked if (number := book.number(cell)) is not None}
+        self._now = self._engine.results(self._cells, self._pinned)
+
+    def findings(self) -> Iterator[Finding]:
+        yield from (self._finding(one, at < _MOST_PRICED) for at, one in enumerate(self._differences))
+        if self._now is None:
+            yield Finding("unverified", "not_recalculated", "", "The workbook could not be recalculated.")
+            return
+        if not self._book.lacks_results:
+            yield from self._stale(self._now)
+        if all(difference.kind == "dropped_sheet" for difference in self._differences):
+            yield from self._failed_checks(self._now)
+
+    def _value(self, cell: Address) -> Value | None:
+        return self._book.values.get(cell, (self._now or {}).get(cell))
+
+    def _repaired(self, cell: Address, keeping: Difference | None = None) -> Value | None:
+        repairs = (one.repair for one in self._differences if one is not keeping)
+        patch = self._pinned | {place: content for repair in repairs for place, content in repair.items()}
+        return (self._engine.results([cell], patch) or {}).get(cell)
+
+    @cached_property
+    def _right_forecast(self) -> Value | None:
+        return self._repaired(self._final)
+
+    def _finding(self, difference: Difference, priced: bool) -> Finding:
+        cell, kind = difference.cell, difference.kind
+        message, cause = _WORDS[kind]
+        if difference.original is None:
+            right = self._fit.values["forecast"][-1] if self._fit else None
+            grade = "remark" if kind == "dropped_sheet" else "fault"
+            effect = less(self._value(self._final), right)
+            return Finding(grade, kind, where(cell), message.format(difference.subject), cause, effect=effect)  # type: ignore[arg-type]
+        found, content = self._value(cell), difference.repair[cell]
+        expected = self._repaired(cell) if priced else None
+        if kind == "overwritten" and agree(found, expected):
+            message += " It is the right value for now."
+        quantity = self._reference.quantity_at(difference.original)
+        step = Step(self._their_values, *quantity) if quantity and priced else None
+        return Finding(
+            "fault",
+            kind,
+            where(cell),
+            message,
+            (step and not agree(found, expected) and self._mistake(step, found)) or cause,
+            found,
+            expected,
+            less(self._repaired(self._final, difference), self._right_forecast) if priced else None,
+            len(difference.repair),
+            self._book.shown_formula(cell),
+            "=" + content if isinstance(content, str) else None,
+            step,
+        )
+
+    @cached_property
+    def _their_values(self) -> Values:
+        layout, given = self._reference.layout, dict[str, Any]()
+        for name, place in layout.places.items():
+            values = (self._value(self._alignment.place(address(place, row))) for row in place.rows)
+            cells = [value if isinstance(value, float) else None for value in values]
+            while cells and cells[-1] is None:
+                cells.pop()
+            given[name] = cells if layout.calculation[name].span else cells[0] if cells else "n/a"
+        return Values(layout.calculation, given)
+
+    def _mistake(self, step: Step, found: Value | None) -> str | None:
+        for mistake, expr in variations(self._fit.method, step.name) if self._fit else ():
+            if isinstance(found, float) and agree(found, step.values.step(expr, step.row)):
+                return mistake.feedback
+        return None
+
+    def _stale(self, now: dict[Address, Value]) -> Iterator[Finding]:
+        stored, formulas = self._book.values, self._book.formulas
+        changed = [cell for cell, value in now.items() if value != stored.get(cell) and cell in formulas]
+        # Engines name errors differently, and may differ on a formula that is not ours.
+        stale = [
+            cell
+            for cell in changed
+            if not agree(now[cell], stored.get(cell))
+            and not is_error(now[cell])
+            and (not self._differences or (isinstance(now[cell], float) and isinstance(stored.get(cell), float)))
+        ]
+        if stale:
+            yield stale_finding(self._book, sorted(stale, key=lambda cell: cell[0] == SUMMARY), now, self._final)
+
+    def _failed_checks(self, now: dict[Address, Value]) -> Iterator[Finding]:
+        fresh, layout = self._reference.book, self._reference.layout
+        for cell in (self._alignment.place(cell) for cell in fresh.formulas if fresh.values.get(cell) == OK):
+            if (says := now.get(cell, OK)) != OK:
+                row = re.search(rf"{layout.data.sheet} row (\d+)", str(says))
+                sheet, _, column = self._alignment.place(address(layout.data, 1))
+                place = (sheet, int(row[1]), column) if row else cell
+                yield Finding("fault", "bad_input", where(place), f"The workbook gives no forecast. {says}")
+                return

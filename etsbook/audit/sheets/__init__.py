@@ -1,0 +1,1 @@
+"""A file as cells and formulas. Knows nothing of forecasting."""

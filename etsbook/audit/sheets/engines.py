@@ -1,0 +1,118 @@
+"""Recalculation. Neither engine runs a macro or follows a link."""
+
+import math
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from etsbook.audit.sheets.book import Address, Book, Patch, Value
+from etsbook.audit.sheets.formula import parse
+from etsbook.audit.sheets.xlsx import read_xlsx
+
+_SECONDS = 120
+_ERRORS = {"Na": "#N/A", "Div": "#DIV/0!", "Name": "#NAME?"}
+_OFFICE_SETTINGS = (
+    ("Calc/Formula/Load", "OOXMLRecalcMode", "0"),  # always; by default it trusts the stored results
+    ("Calc/Formula/Load", "ODFRecalcMode", "0"),
+    ("Calc/Content/Update", "Link", "1"),  # never
+    ("Common/Security/Scripting", "DisableMacrosExecution", "true"),
+    ("Common/Security/Scripting", "BlockUntrustedRefererLinks", "true"),
+)
+
+
+def agree(one: Value | None, other: Value | None) -> bool:
+    if isinstance(one, float) and isinstance(other, float):
+        return math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-9)
+    return (one or "") == (other or "")
+
+
+def less(value: Value | None, right: Value | None) -> float | None:
+    if isinstance(value, float) and isinstance(right, float):
+        return 0.0 if agree(value, right) else value - right
+    return None
+
+
+class Engine:
+    """formualizer, which is quick enough to ask what a change to some cells would do."""
+
+    def __init__(self, book: Book) -> None:
+        self._book = book
+
+    @cached_property
+    def _workbook(self) -> Any:
+        import formualizer
+
+        settings = formualizer.EvaluationConfig()
+        settings.max_eval_time_ms, settings.enable_parallel = 1000 * _SECONDS, False
+        config = formualizer.WorkbookConfig(eval_config=settings, enable_changelog=False)
+        workbook = formualizer.Workbook.from_bytes(self._book.content, config=config)
+        workbook.set_temporal_egress("serial")
+        for cell, text in self._book.formulas.items():
+            if "[" in text:  # It does not know every way of writing a table reference.
+                workbook.set_formula(*cell, "=" + self._plain_formula(cell))
+        return workbook
+
+    def _plain_formula(self, cell: Address) -> str:
+        text = self._book.formulas[cell]
+        return parse(text, cell, self._book).text(cell[0]) if "[" in text else text
+
+    def _enter(self, patch: Patch) -> None:
+        for cell, content in patch.items():
+            if isinstance(content, str):
+                self._workbook.set_formula(*cell, "=" + content)
+            else:
+                self._workbook.set_value(*cell, content)
+
+    def results(self, cells: Iterable[Address], patch: Patch | None = None) -> dict[Address, Value] | None:
+        """The cells' values with the patch in place, or None if this engine cannot work the book out."""
+        book, patch = self._book, patch or {}
+        try:
+            self._enter(patch)
+            self._workbook.evaluate_all()
+            read = self._workbook.get_value
+            found = {cell: _plain(read(*cell)) for cell in cells}
+            texts = {cell: '"' + book.text(cell).replace('"', '""') + '"' for cell in patch if book.text(cell)}
+            texts |= {cell: self._plain_formula(cell) for cell in patch if cell in book.formulas}
+            self._enter({cell: texts.get(cell, book.number(cell)) for cell in patch})
+        except Exception:  # Its errors share no base class.
+            vars(self).pop("_workbook", None)
+            return None
+        return found
+
+
+def _plain(value: Any) -> Value:
+    if type(value) is float or type(value) is str:
+        return value
+    if isinstance(value, dict):
+        return _ERRORS.get(value["kind"], f"#{value['kind'].upper()}!")
+    return str(value).upper() if isinstance(value, bool) else float(value) if isinstance(value, int) else ""
+
+
+def through_libreoffice(content: bytes, suffix: str) -> Book | None:
+    """The file as LibreOffice recalculates it, or None if that is not installed or cannot open it."""
+    program = shutil.which("soffice")
+    if program is None:
+        return None
+    items = "".join(
+        f'<item oor:path="/org.openoffice.Office.{path}"><prop oor:name="{name}"><value>{value}</value></prop></item>'
+        for path, name, value in _OFFICE_SETTINGS
+    )
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        settings, source = folder / "profile" / "user" / "registrymodifications.xcu", folder / f"copy{suffix}"
+        settings.parent.mkdir(parents=True)
+        settings.write_text(
+            f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>', encoding="utf-8"
+        )
+        source.write_bytes(content)
+        command = [program, f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless"]
+        command += ["--convert-to", "xlsx", "--outdir", str(folder / "saved"), str(source)]
+        try:
+            subprocess.run(command, capture_output=True, timeout=_SECONDS, check=True)
+            return read_xlsx((folder / "saved" / "copy.xlsx").read_bytes())
+        except (subprocess.SubprocessError, OSError):
+            return None

@@ -1,0 +1,85 @@
+"""What headings and labels mean. They only suggest; the numbers decide."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+
+def _patterns(**words: str) -> dict[str, re.Pattern[str]]:
+    return {meaning: re.compile(pattern) for meaning, pattern in words.items()}
+
+
+# The first that matches wins.
+_ROLES = _patterns(
+    other=r"err|resid|devia|\babs|squar|\bsq|%|percent|\bm[as][ade]\b|ma?[ps]e|\bape\b|bias|track|signal|cumul|lower"
+    r"|upper|\b(lo|hi)\b|bound|limit|interval|deseas|desestac|ratio\b|diff|fehler|accura|varian|innov|cent(e?red|ered)|\bcma\b|^e( ?t)?$",
+    fitted=r"f(ore)?ca?st|fitted|\bfit|predict|\bpred\b|y ?hat|xhat|one step|pronos|prognos|previs|voorspel|ramal"
+    r"|moving av|\b[sw]?ma ?\d*\b|naive|tahmin|прогноз|预测|預測|予測|예측|^f( ?t)?( \d)?$",
+    season=r"season|index|indic|\bfactor|saison|estacion|sazon|musim|сезон|季|^(s|si|sf)( ?t)?$",
+    trend=r"trend|slope|growth|tenden|tendan|\btren\b|тренд|趋势|^(t ?t|b( ?t)?)$",
+    level=r"level|\bbase\b|nivel|niveau|smooth|\bses\b|suaviz|glatt|уровень|^[la]( ?t)?$",
+    actual=r"actual|deman|sales|sold|observ|histor|value|\bdata\b|units|qty|quantit|volume|orders|revenue|shipment"
+    r"|vent[ae]|venda|absatz|umsatz|\bist\b|aktual|\breal|факт|实际|^[xyd]( ?t)?$",
+    period=r"period|month|week|year|date|quarter|qtr|\bday|time|^[th]$",
+)
+_MEASURES = _patterns(
+    rmse=r"\brms[ed]\b|root mean",
+    mape=r"\bmape\b|mean abs\w* (percent|%)",
+    mse=r"\bms[ed]\b|mean squar",
+    mae=r"\bma[de]\b|mean abs\w* (dev|err)",
+)
+_CONSTANTS = _patterns(
+    damping=r"damping factor|\b1 ?[-−–] ?(alpha|alfa|α|a)\b",
+    complement=r"\b1 ?[-−–] ?\w",
+    alpha=r"alpha|alfa|α|smoothing.level",
+    beta=r"beta|β|smoothing.trend",
+    gamma=r"gamm?a|γ|smoothing.season",
+    delta=r"delta|δ",
+    phi=r"\bphi\b|[φϕ]|damp",
+)
+_STATED = re.compile(r"([^=:,;()]*?)\s*[=:(]?\s*(?<![\w.,])(\d{1,2}(?:[.,]\d+)? ?%|[01]?[.,]\d+)(?![\d.]\d)")
+SUMMING_UP = re.compile(r"(sub|grand )?totals?\b|sum\b|average|avg\b|mean\b|sse\b|bias\b|(r?ms|map?)[de]t?\b", re.I)
+TOTAL = re.compile(r"(sub ?|grand |year |annual )?total\b|\S+ total$", re.I)
+ITEM = re.compile(r"\b(item|sku|product|series|material|part|article|unique.id|store|region)\b", re.I)
+HELD_OUT = re.compile(
+    r"\W*(hold.?out|held.?out|test(ing)?|validation|out.of.sample)( (set|data|period|sample))?\W*", re.I
+)
+START_RULE = re.compile(
+    r"average|mean\b|intercept|slope|regress|x variable|first (actual|observation|value|demand)", re.I
+)
+FROM_R = re.compile(r"\bets\(|\bfable\b|(from|by|in) R\b|\bR's\b|\bR output")
+
+
+def _plain(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.replace("ŷ", "yhat").replace("Ŷ", "yhat").lower())
+    return unicodedata.normalize("NFC", "".join(sign for sign in letters if not unicodedata.combining(sign)))
+
+
+def _meaning(patterns: dict[str, re.Pattern[str]], text: str) -> str | None:
+    return next((meaning for meaning, pattern in patterns.items() if pattern.search(text)), None)
+
+
+@lru_cache(maxsize=4096)
+def role_of(heading: str) -> str | None:
+    return _meaning(_ROLES, " ".join(re.findall(r"[^\W_]+|%", _plain(heading))))
+
+
+def measure_of(label: str) -> str | None:
+    return _meaning(_MEASURES, _plain(label).replace("_", " ")) if len(label) < 60 else None
+
+
+def constant_of(label: str) -> str | None:
+    """A Greek letter's name, or "damping" for 1 − alpha."""
+    meaning = _meaning(_CONSTANTS, _plain(label)) if len(label) < 60 else None
+    return None if meaning == "complement" else meaning
+
+
+def constants_in(text: str) -> list[tuple[str, float]]:
+    """Each statement such as "alpha = 0.3" or "α 30%"."""
+    found = []
+    for before, written in _STATED.findall(text):
+        name = constant_of(" ".join(before.split()[-2:]))
+        if name:
+            value = float(written.rstrip("% ").replace(",", "."))
+            found.append((name, value / 100 if "%" in written else value))
+    return found

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from etsbook.portfolio.forecasting import forecast_many as forecast_many
     from etsbook.portfolio.result import Portfolio as Portfolio
     from etsbook.rebuilding import load as load
+    from etsbook.teach.marking import mark as mark
+    from etsbook.teach.setting import exercise as exercise
     from etsbook.templating import template as template
 
 # Each name is imported on first use, so that the command starts quickly.
@@ -28,6 +30,8 @@ _HOMES = {
     "compare": "comparing",
     "Comparison": "comparing",
     "template": "templating",
+    "exercise": "teach.setting",
+    "mark": "teach.marking",
     "audit_file": "audit.auditing",
     "Audit": "audit.result",
     "load": "rebuilding",

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from etsbook.cli import audit, compare, forecast, template
+from etsbook.cli import audit, compare, forecast, teach, template
 from etsbook.errors import EtsbookError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -14,6 +14,8 @@ for command in (
     forecast.forecast,
     compare.compare,
     template.template,
+    teach.exercise,
+    teach.mark,
     audit.audit,
 ):
     app.command(no_args_is_help=False)(command)

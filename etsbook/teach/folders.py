@@ -1,0 +1,43 @@
+"""Folders of output appear whole or not at all, and never share a folder with those of another run."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from etsbook.files import free_paths
+
+STUDENTS, KEY, MARKS = "students", "key", "marks"
+
+
+def free_folder(parent: Path, name: str) -> Path:
+    return free_paths(parent, name, [""])[0]
+
+
+def taken(parent: Path, names: Sequence[str]) -> list[Path]:
+    return [parent / name for name in names if os.path.lexists(parent / name)]
+
+
+@contextmanager
+def drafting(parent: Path) -> Iterator[Path]:
+    """A hidden folder to write into. Whatever has not been moved out of it by the end is dropped."""
+    draft = parent / f".{uuid.uuid4().hex[:12]}.part"
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def move_aside(parent: Path, names: Sequence[str]) -> Path | None:
+    """Nothing is deleted: a lost key would leave a class that cannot be marked."""
+    folders = taken(parent, names)
+    if not folders:
+        return None
+    aside = free_folder(parent, "replaced")
+    aside.mkdir()
+    for folder in folders:
+        folder.rename(aside / folder.name)
+    return aside

@@ -1,0 +1,165 @@
+"""An exercise as it is set: the outline that a class shares, and one student's paper."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from etsbook.algebra import notation
+from etsbook.algebra.calculation import Axis, Calculation
+from etsbook.algebra.expression import Cell, Expr, Name
+from etsbook.algebra.values import Values
+from etsbook.history.calendar import Calendar
+from etsbook.methods.assembly import calculation_for, forecaster_for
+from etsbook.methods.method import Method
+from etsbook.teach.chain import Spot, by_hand, copied, is_whole, places_for, value_at
+from etsbook.teach.tables import GIVEN, STAGES, Table
+
+CODE = re.compile(r"\bETS-[A-Z]{12}\b")
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    name: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.id} ({self.name})" if self.name else self.id
+
+
+@dataclass(frozen=True)
+class Outline:
+    method: Method
+    periods: int
+    tables: tuple[Table, ...]
+    hidden: tuple[Spot, ...]  # in working order: the steps, and the cells that only repeat one
+    steps: tuple[Spot, ...]
+    decimals: int
+    source: str  # a sentence on where the numbers come from
+
+    @cached_property
+    def calculation(self) -> Calculation:
+        return by_hand(self.method)
+
+    @property
+    def title(self) -> str:
+        return forecaster_for(self.method).title
+
+    @cached_property
+    def parts(self) -> dict[str, list[Table]]:
+        """The tables of each stage, by its title."""
+        titles = {GIVEN: "Given"} | STAGES
+        parts: dict[str, list[Table]] = {}
+        for table in self.tables:
+            parts.setdefault(titles[table.stage], []).append(table)
+        return parts
+
+    @cached_property
+    def part_of(self) -> dict[str, str]:
+        return {name: part for part, tables in self.parts.items() for table in tables for name in table.names}
+
+    @cached_property
+    def asked(self) -> frozenset[str]:
+        return frozenset(step.name for step in self.steps)
+
+    @cached_property
+    def _counts(self) -> Values:
+        """Spans depend on how many values there are, not on what they are."""
+        return Values(self.calculation, {self.calculation.needs.column: [1.0] * self.periods})
+
+    def rows(self, name: str) -> range:
+        quantity = self.calculation[name]
+        if quantity.span is None:
+            return range(1)
+        last = quantity.span.last
+        return range(quantity.first_row, int(self._counts[last.name] if isinstance(last, Name) else last) + 1)
+
+    def has(self, spot: Spot) -> bool:
+        return spot.row in self.rows(spot.name)
+
+    def places(self, name: str) -> int:
+        return places_for(self.calculation[name].style, self.decimals)
+
+    def rounding(self, name: str) -> str:
+        return f"{self.places(name)} decimal{'s' * (self.places(name) != 1)}"
+
+    def axis(self, table: Table) -> Axis | None:
+        return self.calculation.block_of[table.names[-1]].axis
+
+    def is_term(self, name: str) -> bool:
+        return calculation_for(self.method)[name].term
+
+    def heading(self, name: str) -> Expr:
+        """What stands over a column: a term's equation, or else the symbol."""
+        quantity = self.calculation[name]
+        if quantity.expr and self.is_term(name):
+            return quantity.expr
+        return Cell(name) if quantity.span else Name(name)
+
+    def equations(self, table: Table) -> list[str]:
+        """The quantities whose equations a table must state."""
+        own = [name for name in table.names if not self.is_term(name)]
+        hidden = {spot.name for spot in self.hidden}
+
+        def is_stated(name: str) -> bool:
+            quantity = self.calculation[name]
+            arithmetic = not isinstance(quantity.expr, Cell | None) and quantity.style != "count"
+            return name in self.asked or (arithmetic and (name in hidden or table.stage != GIVEN))
+
+        data = forecaster_for(self.method).line.actual.name
+        return [name for name in own if name != data and is_stated(name)]
+
+    def equation(self, name: str) -> str:
+        return notation.equation(calculation_for(self.method), name)
+
+    def step_title(self, spot: Spot) -> str:
+        axis = self.calculation.block_of[spot.name].axis
+        return self.calculation[spot.name].title + (f", {axis.symbol} = {spot.row}" if axis else "")
+
+
+@dataclass(frozen=True)
+class Paper:
+    outline: Outline
+    student: Student
+    calendar: Calendar
+    cells: Mapping[str, Any]  # every number, shown or withheld, each rounded as the exercise asks
+    tolerances: tuple[float, ...]  # for each step
+
+    @cached_property
+    def values(self) -> Values:
+        return copied(self.outline.calculation, self.cells)
+
+    @cached_property
+    def code(self) -> str:
+        """Tells one paper from every other. It is drawn only from what the student sees."""
+        outline = self.outline
+        inputs = [self.cells[name] for name in (outline.calculation.needs.column, *outline.method.constants)]
+        digest = hashlib.sha256(repr((self.student.id, inputs, outline)).encode()).digest()
+        return "ETS-" + "".join(chr(ord("A") + byte % 26) for byte in digest[:12])
+
+    def value(self, spot: Spot) -> float:
+        return value_at(self.values, spot)
+
+    def shown_places(self, name: str) -> int | None:
+        """None for constants and the data, which are exact as they stand."""
+        whole = name not in self.outline.asked and is_whole(self.cells[name])
+        return None if whole or name in self.outline.method.constants else self.outline.places(name)
+
+    def text(self, name: str, value: float) -> str:
+        places = self.shown_places(name)
+        return (f"{value:z.12g}" if places is None else f"{value:z.{places}f}").replace("-", "−")
+
+    def label(self, table: Table, row: int) -> str:
+        """A row's date or season."""
+        axis, cycle = self.outline.axis(table), self.outline.method.season_length
+        if axis is None or axis.kind == "count":
+            return ""
+        if axis.kind == "season":
+            return self.calendar.season_label(row, cycle)
+        if row < 1:
+            return "start"
+        period = row + self.values.offset(table.names[-1])
+        unnamed = cycle > 1 and not self.calendar.names_seasons(cycle)
+        return self.calendar.label(period) + f" (season {(period - 1) % cycle + 1})" * unnamed

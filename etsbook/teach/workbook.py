@@ -1,0 +1,190 @@
+"""A paper as a workbook: the student's with blanks, or the key with formulas in the same cells."""
+
+from collections import defaultdict
+
+from etsbook.algebra import notation
+from etsbook.excel.book import Book, Format, marked_width, pixels
+from etsbook.excel.formulas import ACTUALS
+from etsbook.excel.layout import column_letters
+from etsbook.palette import ALERT, GOOD, MUTED, PANEL
+from etsbook.teach import wording
+from etsbook.teach.chain import Spot, is_copy, reads
+from etsbook.teach.keys import Key, Landmark, write_record
+from etsbook.teach.paper import Paper
+from etsbook.teach.placing import FIRST_COLUMN, INSTRUCTIONS_ROW, SHEET, Stand, placing_for
+
+_NUMBER_WIDTH, _LABEL_WIDTH, _VALUE_WIDTH = 5, 19, 12
+_LEAST_COLUMNS = 7  # of values, so that the instructions have room
+_PAGE_WIDTH, _PAGE_HEIGHT = 710, 930  # pixels that fit both A4 and Letter, upright
+_ROW_POINTS, _EQUATION_POINTS, _HEADING_POINTS = 16, 20, 31
+_COPY = {"align": "right", "bg_color": PANEL, "font_color": MUTED}
+
+
+def student_workbook(paper: Paper, practice: bool) -> bytes:
+    return _Writer(paper, key=False, practice=practice).book.finish()
+
+
+def key_workbook(paper: Paper, seed: int) -> bytes:
+    writer = _Writer(paper, key=True, practice=False)
+    placing, outline = writer.placing, paper.outline
+    inputs = [Spot(name) for name in outline.method.constants]
+    data = outline.calculation.needs.column
+    inputs += [Spot(data, row) for row in outline.rows(data)]
+    givens = {placing.cell(spot): paper.value(spot) for spot in inputs}
+    cells = tuple(placing.cell(step) for step in outline.steps)
+    write_record(writer.book, Key(paper, paper.code, seed, SHEET, cells, givens, tuple(writer.landmarks)))
+    return writer.book.finish()
+
+
+class _Writer:
+    def __init__(self, paper: Paper, *, key: bool, practice: bool) -> None:
+        self.paper, self.outline, self.key, self.practice = paper, paper.outline, key, practice
+        self.calculation, self.placing = self.outline.calculation, placing_for(self.outline)
+        self.landmarks: list[Landmark] = []
+        self._hidden = set(self.outline.hidden)
+        self._tolerances = dict(zip(self.outline.steps, paper.tolerances, strict=True))
+        self._heights = defaultdict[int, float](lambda: _ROW_POINTS)
+        widest = max(len(table.names) for table in self.outline.tables if table.rows)
+        self._widths: list[float] = [_NUMBER_WIDTH, _LABEL_WIDTH, *[_VALUE_WIDTH] * max(_LEAST_COLUMNS, widest)]
+        title = f"{wording.heading(key, practice)} for {paper.student}"
+        self.book = Book(title)
+        self.sheet = self.book.sheet(SHEET, title, f"{self.outline.title}.")
+        for stand in self.placing.stands:
+            self._table(stand)
+        self._instructions()
+        self._finish()
+
+    def _instructions(self) -> None:
+        book, sheet = self.book, self.sheet
+        sheet.write_string(2, 0, f"{self.outline.source} Paper {self.paper.code}.", book.format("muted"))
+        entry = (
+            " Type numbers or formulas, and leave the rest of the sheet as it is; the columns to its right are free."
+        )
+        check = " An answer gets ✓ or ✗ as you type it." * self.practice
+        texts = wording.task(self.outline) + entry + check, wording.rounding(self.outline)
+        for row, text in enumerate(texts, INSTRUCTIONS_ROW):
+            sheet.merge_range(row, 0, row, len(self._widths) - 1, text, book.format("wrap"))
+            self._heights[row] = _ROW_POINTS * (1 + len(text) // sum(self._widths)) + 3
+
+    def _table(self, stand: Stand) -> None:
+        book, sheet, table, row = self.book, self.sheet, stand.table, stand.top
+        if stand.part:
+            sheet.write_string(row, 0, stand.part, book.format("title"))
+            self._heights[row] = 28
+            row += 1
+        sheet.write_string(row, 0, table.title, book.format("heading"))
+        for at, name in enumerate(self.outline.equations(table), row + 1):
+            sheet.write_string(at, 0, self.calculation[name].title, book.format("muted"))
+            book.write_marked(sheet, at, FIRST_COLUMN, self.outline.equation(name), "equation")
+            self._heights[at] = _EQUATION_POINTS
+        headings, labels = self._columns(stand) if table.rows else self._scalars(stand)
+        self.landmarks.append(Landmark(stand.heading, stand.first, tuple(headings), tuple(labels)))
+
+    def _scalars(self, stand: Stand) -> tuple[list[str], list[str]]:
+        book, sheet, names = self.book, self.sheet, stand.table.names
+        headings, labels = ["Quantity", "", "Value"], [self.calculation[name].title for name in names]
+        for column, heading in enumerate(headings):
+            look = "left" if column < FIRST_COLUMN else "right"
+            sheet.write(stand.heading, column, heading, book.format("header", look))
+        for row, (name, label) in enumerate(zip(names, labels, strict=True), stand.first):
+            sheet.write_string(row, 0, label)
+            self._widths[1] = max(self._widths[1], len(label) - _NUMBER_WIDTH)
+            self._value(row, FIRST_COLUMN, Spot(name))
+            about = f" ({self.outline.rounding(name)})" * (name in self.outline.asked)
+            about += self.calculation[name].about and f": {self.calculation[name].about}"
+            book.write_marked(
+                sheet, row, FIRST_COLUMN + 1, notation.symbol(self.calculation, name) + about, "muted", "indent"
+            )
+        return headings, labels
+
+    def _columns(self, stand: Stand) -> tuple[list[str], list[str]]:
+        book, sheet, table, outline = self.book, self.sheet, stand.table, self.outline
+        axis = outline.axis(table)
+        assert axis is not None
+        headings = ["", axis.title, *(self.calculation[name].title for name in table.names)]
+        symbols = [notation.text(self.calculation, outline.heading(name), axis.symbol) for name in table.names]
+        roundings = ["", "", *(outline.rounding(name) * (name in outline.asked) for name in table.names)]
+        for column, (heading, symbol) in enumerate(zip(headings, [axis.symbol, "", *symbols], strict=True)):
+            side = "indent" if column == 1 else "right"
+            sheet.write(stand.heading, column, heading, book.format("header", side))
+            book.write_marked(sheet, stand.heading + 1, column, symbol, "symbol", side)
+            if any(roundings):
+                sheet.write(stand.heading + 2, column, roundings[column], book.format("muted", "right"))
+            self._widths[column] = max(self._widths[column], marked_width(symbol) + 1)
+        self._heights[stand.heading], self._heights[stand.heading + 1] = _HEADING_POINTS, _EQUATION_POINTS
+        for row, line in enumerate(table.lines(), stand.first):
+            sheet.write_number(row, 0, line[0].row, book.format("muted", "right"))
+            sheet.write_string(row, 1, self.paper.label(table, line[0].row), book.format("muted", "indent"))
+            for column, spot in enumerate(line, FIRST_COLUMN):
+                if self.outline.has(spot):
+                    self._value(row, column, spot)
+        return headings, list(map(str, table.rows))
+
+    def _number(self, name: str) -> str:
+        places = self.paper.shown_places(name)
+        return "0." + "0" * places if places else "General"
+
+    def _look(self, spot: Spot) -> Format:
+        number = self._number(spot.name)
+        if spot in self._hidden and spot not in self._tolerances:
+            return self.book.workbook.add_format(_COPY | {"num_format": number})
+        return self.book.format("right", *["input"] * (spot in self._tolerances), number=number)
+
+    def _value(self, row: int, column: int, spot: Spot) -> None:
+        sheet, value, look = self.sheet, self.paper.value(spot), self._look(spot)
+        if spot not in self._hidden:
+            # A worked cell is a number: a formula could simply be filled down.
+            sheet.write_number(row, column, value, look)
+        elif self.key:
+            formula = self.placing.formula(spot)
+            if not is_copy(self.calculation, spot):
+                formula = f"ROUND({formula},{self.outline.places(spot.name)})"
+            sheet.write_formula(row, column, "=" + formula, look, value)
+        elif spot in self._tolerances:
+            sheet.write_blank(row, column, None, look)
+            if self.practice:
+                self._check(row, column, spot)
+        else:
+            source = self.placing.cell(reads(self.paper.values, spot)[0])
+            sheet.write_formula(row, column, f'=IF({source}="","",{source})', look, "")
+
+    def _check(self, row: int, column: int, step: Spot) -> None:
+        cell, answer = f"{column_letters(column)}{row + 1}", self.paper.value(step)
+        near = f"ABS(N({cell})-({answer!r}))<={self._tolerances[step]:.12f}"
+        for condition, sign, colour in ((near, "✓", GOOD), (f'{cell}<>""', "✗", ALERT)):
+            look = self.book.workbook.add_format(
+                {"font_color": colour, "num_format": f'{self._number(step.name)}" {sign}"'}
+            )
+            rule = {"type": "formula", "criteria": "=" + condition, "format": look, "stop_if_true": True}
+            self.sheet.conditional_format(row, column, row, column, rule)
+
+    def _finish(self) -> None:
+        book, sheet, placing = self.book, self.sheet, self.placing
+        for column, width in enumerate(self._widths):
+            sheet.set_column(column, column, width)
+        last_row = placing.stands[-1].stop - 1
+        for row in range(1, last_row + 1):
+            sheet.set_row(row, self._heights[row])
+        for name in self.outline.method.constants:
+            book.define(name, placing.places[name])
+        book.define(ACTUALS, placing.data)
+        if not self.key:
+            # With no password: it stops slips of the hand, and lets Tab jump from blank to blank.
+            sheet.protect("", {"format_cells": True, "format_columns": True, "format_rows": True})
+            sheet.set_column(
+                len(self._widths), len(self._widths) + 25, None, book.workbook.add_format({"locked": False})
+            )
+        sheet.print_area(0, 0, last_row, len(self._widths) - 1)
+        self._paginate()
+
+    def _paginate(self) -> None:
+        """No table is parted from its equations, or split unless it is longer than a page."""
+        scale = min(1, _PAGE_WIDTH / sum(map(pixels, self._widths)))
+        breaks, top = [], 0
+        for stand in self.placing.stands[1:]:
+            if sum(self._heights[row] for row in range(top, stand.stop)) * 4 / 3 * scale > _PAGE_HEIGHT:
+                breaks.append(top := stand.top)
+        self.sheet.set_portrait()
+        self.sheet.set_print_scale(int(100 * scale))
+        self.sheet.set_h_pagebreaks(breaks)
+        self.sheet.set_footer(f"&L{self.paper.code}&RPage &P of &N")

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from etsbook.errors import OptionError as OptionError
     from etsbook.fitted import Fit as Fit
     from etsbook.fitting import fit as fit
+    from etsbook.history.reading import read as read
     from etsbook.portfolio.forecasting import forecast_many as forecast_many
     from etsbook.portfolio.result import Portfolio as Portfolio
     from etsbook.rebuilding import load as load
@@ -27,6 +28,7 @@ _HOMES = {
     "OptionError": "errors",
     "Fit": "fitted",
     "fit": "fitting",
+    "read": "history.reading",
     "compare": "comparing",
     "Comparison": "comparing",
     "template": "templating",

@@ -22,10 +22,11 @@ class Calendar:
     days_per_week: int = 7  # fewer for working days
     week_start: int = 0  # the first working day; 0 is Monday
     iso_weeks: bool = False  # label weeks 2024-W05, not by their date
+    cycle: int = 1  # the season length of counts that were named Jan, Feb, ... or Q1, Q2, ... with no year
 
     @property
     def season_length(self) -> int:
-        units = self.days_per_week if self.unit == "day" else _SEASON_LENGTHS.get(self.unit, 1)
+        units = self.days_per_week if self.unit == "day" else _SEASON_LENGTHS.get(self.unit, self.cycle)
         return units // self.step if units % self.step == 0 else 1
 
     @property
@@ -57,7 +58,7 @@ class Calendar:
 
     def names_seasons(self, season_length: int) -> bool:
         """Whether each position in a season of this length always has the same calendar name."""
-        return season_length == self.season_length > 1 and self.unit != "week"
+        return season_length == self.season_length > 1 and self.unit not in ("week", "count")
 
     def season_label(self, position: int, season_length: int) -> str:
         """Position 1 is the season of period 1, wherever in the year that falls."""

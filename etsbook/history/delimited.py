@@ -22,6 +22,7 @@ def split_text(raw: bytes, where: str, decimal: str | None) -> Sheet:
     text = (raw and UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"]).unicode_markup) or ""
     if _NONE in text or text.lstrip()[:5].lower() in ("%pdf-", "<html", "<!doc", "<?xml", "<tabl"):
         raise DataError(f"{where} is neither a table in text nor a workbook. Save it as CSV or xlsx.")
+    text = text.replace("\r\r\n", "\n")  # A common slip on Windows, which would put a gap after each line.
     declared = re.match(r'"?sep=(.)"?(?=[\r\n])', text, re.IGNORECASE)
     text = text[declared.end() :] if declared else text
     separator = declared[1] if declared else _separator(text[:300_000].splitlines()[:60], decimal)

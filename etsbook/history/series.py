@@ -1,8 +1,17 @@
-"""One item's history, clean and evenly spaced."""
+"""One item's history, clean and evenly spaced, and all that a file gave."""
 
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from etsbook.history.calendar import Calendar
+
+
+class IndexStyle(NamedTuple):
+    """Enough of the user's pandas index to continue it."""
+
+    first: Any  # an integer, Period or Timestamp
+    step: Any  # what to add for each period
+    name: Any
 
 
 @dataclass(frozen=True)
@@ -12,3 +21,17 @@ class History:
     name: str = "series"
     filled: frozenset[int] = frozenset()  # periods, from 1, whose value stands in for a gap
     notes: tuple[str, ...] = ()  # how the input was read, and anything left out
+    index_style: IndexStyle | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Failure:
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    histories: list[History]
+    failed: list[Failure] = field(default_factory=list)  # items that could not be read; the rest go on
+    notes: tuple[str, ...] = ()  # how the file was read

@@ -1,0 +1,115 @@
+"""`etsbook.read`: a file or a frame, as a history for each item."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, cast
+
+from etsbook.errors import DataError, EtsbookError, OptionError
+from etsbook.history.across import read_across, row_of_periods
+from etsbook.history.assembly import assemble
+from etsbook.history.calendar import Unit
+from etsbook.history.choices import Choices
+from etsbook.history.down import read_down
+from etsbook.history.grid import name_of, open_sheets
+from etsbook.history.in_memory import is_table, name_in_memory, records_of_one, sheet_of
+from etsbook.history.records import Records
+from etsbook.history.series import Failure as Failure
+from etsbook.history.series import Reading as Reading
+from etsbook.history.sheet import Sheet
+from etsbook.history.table import Table, heading_row, kind_of, top_rows
+from etsbook.history.words import counted, listed, quoted
+
+
+def read(
+    source: Any,
+    *,
+    sheet: str | None = None,
+    period_column: str | Sequence[str] | None = None,
+    value_column: str | Sequence[str] | None = None,
+    item_column: str | Sequence[str] | None = None,
+    per: str | None = None,
+    gaps: str | None = None,
+    date_order: str | None = None,
+    decimal: str | None = None,
+) -> Reading:
+    """Read a path, "-" for standard input, a DataFrame, a Series or a list. The keywords are the command's options.
+
+    An item that cannot be read is listed in `failed`. If none can be read, DataError says why.
+    """
+    choices = Choices(period_column, value_column, item_column, cast(Unit, per), gaps, date_order, decimal)
+    if isinstance(source, str | PathLike):
+        where, name = name_of(source), "series" if source == "-" else Path(source).stem
+        records = _best_records(open_sheets(source, sheet, decimal=choices.decimal), choices, where)
+        return assemble(records, choices, name, where)
+    if sheet is not None:
+        raise OptionError("Only a workbook has sheets. Leave out sheet.")
+    if is_table(source):
+        where = "The DataFrame"
+        return assemble(_records(sheet_of(source), choices, where), choices, name_in_memory(source), where)
+    if period_column or value_column or item_column:
+        raise OptionError("A single series has no columns to choose from. Leave out the names of columns.")
+    return assemble(records_of_one(source), choices, name_in_memory(source), "The history")
+
+
+def _best_records(sheets: list[Sheet], choices: Choices, where: str) -> Records:
+    """Those of the one sheet that holds a history. A cover, notes or a price list beside it raise no doubt."""
+    sheets = [sheet for sheet in sheets if top_rows(sheet)] if len(sheets) > 1 else sheets
+    found: dict[str, Records] = {}
+    errors: list[tuple[int, EtsbookError]] = []
+    for sheet in sheets:
+        try:
+            found[sheet.name] = _records(
+                sheet, choices, f"{where}, sheet {sheet.name!r}," if len(sheets) > 1 else where
+            )
+        except EtsbookError as error:
+            errors.append((sheet.height * len(sheet.columns), error))
+    dated = {name: records for name, records in found.items() if records.periods and len(set(records.periods)) > 2}
+    found = dated or found
+    largest, error_of_largest = max(errors, key=lambda pair: pair[0], default=(0, None))
+    if error_of_largest and not any(name in dated or len(found[name].values) > largest / 4 for name in found):
+        raise error_of_largest
+    if not found:
+        raise DataError(f"{where} is empty. Check that it was saved with its data.")
+    if len(found) > 1:
+        raise DataError(f"{where} has data on the sheets {listed(list(map(repr, found)), 12)}. Name one with --sheet.")
+    ((name, records),) = found.items()
+    return replace(records, notes=(f"Read the sheet {name!r}.", *records.notes)) if name else records
+
+
+def _records(sheet: Sheet, choices: Choices, where: str) -> Records:
+    rows = top_rows(sheet)
+    if not rows:
+        raise DataError(f"{where} is empty. Check that it was saved with its data.")
+    if len(rows) == 1 and sum(kind_of(cell) == "number" for cell in next(iter(rows.values()))) > 3:
+        return _one_row(sheet, next(iter(rows)))
+    across = row_of_periods(rows, sheet.from_frame) if choices.period_column is None else None
+    if across is not None:
+        heading, records = across, read_across(sheet, across, choices)
+    else:
+        heading = 0 if sheet.from_frame else heading_row(rows)
+        table = Table.under(sheet, heading)
+        if not any(column.sample for column in table.columns):
+            raise DataError(f"{where} has no rows of data. Check that it was saved with its data.")
+        records = read_down(table, choices, where)
+    if above := [row for number, row in rows.items() if number < heading]:
+        first = quoted(next(cell for cell in above[0] if cell != ""))
+        note = f"The headings are in row {heading + 1}, below {counted(len(above), 'other row')}, starting {first}."
+        return replace(records, notes=(note, *records.notes))
+    return records
+
+
+def _one_row(sheet: Sheet, row: int) -> Records:
+    table = Table.under(sheet, row - 1)
+    columns = table.columns[kind_of(table.columns[0].cells[0]) == "text" :]
+    first = columns[0].index
+    values = [cells[row] for cells in sheet.columns[first:]]
+    return Records(
+        values,
+        None,
+        None,
+        lambda at: f"column {first + at + 1}",
+        ("Read one row of values.",),
+        separator=sheet.separator,
+    )

@@ -1,0 +1,145 @@
+"""Finding the table in a sheet: its row of headings, and what kind of cell each column holds."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import Any, Literal, TypeAlias
+
+from etsbook.errors import OptionError
+from etsbook.history import words
+from etsbook.history.numbers import is_missing, is_number
+from etsbook.history.sheet import Sheet, column_letter
+from etsbook.history.stamps import position_of, readings
+from etsbook.history.words import listed, quoted, text_of
+
+Kind: TypeAlias = Literal["blank", "number", "period", "position", "text"]
+TIMELY = ("period", "position")
+
+_TOP_ROWS, _LEFT_COLUMNS, _SAMPLE = 80, 60, 24
+_KNOWN = words.PERIOD | words.QUANTITY | words.ITEM
+
+
+@lru_cache(maxsize=4096, typed=True)
+def kind_of(cell: object) -> Kind:
+    if is_number(cell):
+        return "number"
+    if is_missing(cell) or (isinstance(cell, str) and cell.startswith("#") and cell.endswith(("!", "?"))):
+        return "blank"
+    return "position" if position_of(cell) else "period" if readings(cell) else "text"
+
+
+def usual_kind(cells: Iterable[object]) -> Kind:
+    kinds = Counter(map(kind_of, cells))
+    del kinds["blank"]
+    if kinds["period"]:  # Week 53 is a position, but Week 54 can only be a count.
+        kinds["period"] += kinds.pop("position", 0)
+    return max(kinds, key=lambda kind: (kinds[kind], kind != "text"), default="blank")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    index: int
+    name: str  # "" if it has no heading
+    cells: list[Any]
+
+    @cached_property
+    def sample(self) -> list[Any]:
+        """Filled cells from all the way down."""
+        spread = [cell for cell in self.cells[:: len(self.cells) // _SAMPLE + 1] if cell != ""]
+        return spread if len(spread) > _SAMPLE / 3 else list(islice(filter("".__ne__, self.cells), _SAMPLE))
+
+    @cached_property
+    def kind(self) -> Kind:
+        kind = usual_kind(self.sample)
+        return usual_kind(set(self.cells)) if kind == "blank" else kind
+
+    @property
+    def title(self) -> str:
+        return quoted(self.name) if self.name else f"column {column_letter(self.index)}"
+
+
+@dataclass(frozen=True)
+class Table:
+    """The columns that hold anything, below the headings."""
+
+    sheet: Sheet
+    top: int  # the first row below the headings, from 0
+    columns: list[Column]
+
+    @classmethod
+    def under(cls, sheet: Sheet, heading_row: int) -> "Table":
+        """`heading_row` is -1 if there are no headings."""
+        found = (
+            Column(index, text_of(cells[heading_row]) if heading_row >= 0 else "", cells[heading_row + 1 :])
+            for index, cells in enumerate(sheet.columns)
+        )
+        return cls(sheet, heading_row + 1, [column for column in found if column.name or column.sample])
+
+    def place(self, row: int, column: Column | None = None) -> str:
+        """Where the user will find that row of the table."""
+        if self.sheet.from_frame:
+            return f"position {row}" + (f" of {column.title}" if column else "")
+        return f"cell {column_letter(column.index)}{self.top + row + 1}" if column else f"row {self.top + row + 1}"
+
+    def named(self, given: str | Sequence[str], option: str) -> list[Column]:
+        """By heading or by letter. Text may list several, with commas between."""
+        names = list(map(str, given)) if isinstance(given, list | tuple) else [str(given)]
+        if len(names) == 1 and not self._matching(names[0]):
+            names = names[0].split(",")
+        found = []
+        for name in names:
+            matches = self._matching(name)
+            if len(matches) != 1:
+                titles = listed([column.title for column in matches or self.columns], 12)
+                problem = "more than one column has; give its letter" if matches else f"is not among {titles}"
+                raise OptionError(f"{option} names {name.strip()!r}, which {problem}.")
+            found += matches
+        return found
+
+    def _matching(self, name: str) -> list[Column]:
+        name = text_of(name)
+        return (
+            [column for column in self.columns if column.name == name]
+            or [column for column in self.columns if column.name.casefold() == name.casefold()]
+            or [column for column in self.columns if column_letter(column.index) == name.upper()]
+        )
+
+
+def top_rows(sheet: Sheet) -> dict[int, list[Any]]:
+    """The first rows that hold anything, by number, cut to a width that shows the layout."""
+    columns = list(islice((cells for cells in sheet.columns if any(cells) or 0 in cells), _LEFT_COLUMNS))
+    rows = ((number, list(row)) for number, row in enumerate(zip(*columns, strict=True)))
+    return dict(islice(((number, row) for number, row in rows if any(map(text_of, row))), _TOP_ROWS))
+
+
+def heading_row(rows: dict[int, list[Any]]) -> int:
+    """For periods that run down: of the rows above the data, the one most like headings. -1 if there is none."""
+    later = list(rows.values())[min(len(rows) // 2, 30) :]
+    kinds = [usual_kind(cells) for cells in zip(*later, strict=True)]
+    is_data = [_is_data(row, kinds) for row in rows.values()]
+    # A title can pass for data, but not three rows together.
+    runs = (at for length in (3, 2, 1) for at in range(len(rows)) if is_data[at : at + length] == [True] * length)
+    above = [number for number, data in islice(zip(rows, is_data, strict=True), next(runs, len(rows))) if not data]
+    first_of_equals = {tuple(rows[number]): number for number in reversed(above)}
+    best = max(first_of_equals.values(), key=lambda number: (*_likeness(rows[number]), number), default=-1)
+    # With no headings, a first row whose value is blank or mistyped is still a row of data.
+    return best if best < 0 or any(kind_of(cell) != "blank" for cell in rows[best]) else -1
+
+
+def _is_data(row: list[Any], kinds: list[Kind]) -> bool:
+    pairs = [(kind_of(cell), kind) for cell, kind in zip(row, kinds, strict=True)]
+    if any(kind in TIMELY for kind in kinds):
+        return any(found in TIMELY for found, kind in pairs if kind in TIMELY)
+    numeric = [found for found, kind in pairs if kind == "number"]
+    labelled_first = bool(numeric) and numeric[0] == "text"
+    return "number" in numeric and not labelled_first
+
+
+def _likeness(row: list[Any]) -> tuple[int, ...]:
+    """Headings differ from each other, use familiar words, and are not units or "Exported:" and a date."""
+    names = {name for name in map(text_of, row) if name}
+    units = sum(name[0] in "([" or words.words_of(name) <= words.MEASURING for name in names)
+    details = sum(name.endswith(":") or kind_of(name) != "text" for name in names)
+    return len(names), sum(words.is_called(name, _KNOWN) for name in names) - units - details

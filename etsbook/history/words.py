@@ -1,0 +1,103 @@
+"""What people call their columns and their totals, and how a cell reads as a name."""
+
+import re
+from collections.abc import Collection, Sequence
+from datetime import date
+from functools import lru_cache
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+UNIT_WORDS = {
+    "year": _set("year years yr fy jahr année annee año ano anno jaar"),
+    "quarter": _set("quarter quarters qtr quartal trimestre kwartaal"),
+    "month": _set("month months mth mon monat mois mes mês mese maand"),
+    "week": _set("week weeks wk kw woche semaine semana settimana"),
+    "day": _set("day days weekday tag jour día dia giorno dag"),
+}
+PERIOD = _set("period periods periode période periodo date dates datum fecha ds t time timestamp datetime yearmonth")
+PERIOD |= frozenset().union(*UNIT_WORDS.values())
+ROW_NUMBER = _set("index row line obs observation no nr unnamed")
+ITEM = _set(
+    "item items sku product products unique series material article artikel artikelnummer produkt produit producto "
+    "artículo articulo part ean upc gtin stockcode"
+)
+GROUP = _set("store shop branch site plant warehouse location depot region country customer client channel dept")
+CODE = _set("id code key no nr number num")
+# Text that describes a row, and never says whose history it is.
+REMARK = _set("note notes comment comments remark remarks status unit units uom currency order invoice source flag")
+QUANTITY = _set(
+    "y value values qty quantity quantities units demand volume actual actuals sales sold menge absatz cantidad "
+    "quantité ventas ventes"
+)
+MONEY = _set("revenue amount turnover umsatz total")
+# Numbers that stand beside a history, and are not one.
+ASIDE = _set(
+    "price prices preis prix precio cost costs discount margin tax vat promo promotion holiday temperature forecast "
+    "budget plan target error growth change share percent pct % stock inventory"
+)
+_QUALIFIER = _set("unit net gross total avg average list per of in on hand monthly weekly daily fiscal calendar iso")
+MEASURING = _set("unit units pcs pieces ea each kg t tonnes tons l litres m eur usd gbp thousands millions k")
+_NEUTRAL = _QUALIFIER | QUANTITY | CODE
+
+_TOTAL = r"(?:(?:grand|sub)[ -]?)?totals?|totale|totaal|sum|summe|gesamt(?:summe|ergebnis)?|average|avg|mean|ytd"
+_ONLY_TOTAL = re.compile(rf"\W*(?:{_TOTAL}|all items|all products)\W*", re.IGNORECASE)
+_WITH_TOTAL = re.compile(rf"\b(?:{_TOTAL})\b", re.IGNORECASE)
+
+
+@lru_cache(maxsize=1024)
+def words_of(name: str) -> frozenset[str]:
+    """Without what is in brackets, so that "SalesQty (kg)" has sales and qty."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"(?<=.)[(\[].*?[)\]]", " ", name))
+    return frozenset(re.findall(r"[^\W\d_]+|%", spaced.casefold()))
+
+
+def is_called(name: str, words: Collection[str]) -> bool:
+    """Whether the name says this and no more: "Unit price" is a price, but "Price buster" may be an item."""
+    return mentions(name, words) and (words_of(name) - _NEUTRAL).issubset(words) and not name[-1].isdigit()
+
+
+def mentions(name: str, words: Collection[str]) -> bool:
+    return not words_of(name).isdisjoint(words)
+
+
+def unit_named(name: str) -> str | None:
+    """The one unit of time that a heading mentions."""
+    units = [unit for unit, words in UNIT_WORDS.items() if mentions(name, words)]
+    return units[0] if len(units) == 1 else None
+
+
+def is_total(name: str) -> bool:
+    """True of "Grand total", but not of "Total Care toothpaste"."""
+    return bool(_ONLY_TOTAL.fullmatch(name))
+
+
+def mentions_total(cell: object) -> bool:
+    return isinstance(cell, str) and bool(_WITH_TOTAL.search(cell))
+
+
+def text_of(cell: object) -> str:
+    """The cell as a name. A workbook holds the code 1001 as 1001.0, and exports guard 007 as ="007"."""
+    if isinstance(cell, str):
+        text = " ".join(cell.split()).strip("\u200b\ufeff")
+        return text[2:-1] if re.fullmatch(r'="[^"]*"', text) else text
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
+        return str(int(cell))
+    return str(cell).removesuffix(" 00:00:00") if isinstance(cell, date) else str(cell)
+
+
+def quoted(cell: object) -> str:
+    text = text_of(cell)
+    return repr(text if len(text) <= 40 else text[:39] + "…")
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """As in "a, b and c", or the first few and a count of the rest."""
+    shown = [*names[: most - 1], f"{len(names) - most + 1:,} more"] if len(names) > most else list(names)
+    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -121,7 +121,7 @@ class _Lessons:
 
     def damping(self) -> Lesson:
         runs = {phi: self._run("AAdN", self._plain, phi=phi) for phi in _DAMPINGS}
-        ends = "; ".join(f"with φ = {phi:g}, {self._amount(values['forecast'][-1])}" for phi, values in runs.items())
+        ends = "; ".join(f"{self._amount(values['forecast'][-1])} with φ = {phi:g}" for phi, values in runs.items())
         text = (
             "Few trends last for ever. Damping passes on only a share φ of the trend to each further period, "
             "so the forecast levels off. With φ = 1 it is a straight line.",

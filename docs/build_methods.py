@@ -33,7 +33,7 @@ def equations():
     models = [("ANN", "fpp"), ("AAN", "fpp"), ("AAdN", "fpp"), ("MMdN", "fpp"), ("AAA", "fpp"), ("MAM", "fpp")]
     for code, convention in [*models, ("MAM", "winters"), ("MAM", "jde")]:
         calculation = calculation_for(Method(code, 12, convention, CONVENTIONS[convention].start))
-        names = [name for name in calculation.summary.equations if name != "season" or convention != "jde"]
+        names = list(calculation.summary.equations)
         names[:0] = ["start_index"] * (convention == "jde")
         names[-1:-1] = ["steps"] * ("steps" in calculation)
         rows.append([f"`{code}`, `{convention}`", "<br>".join(printed(calculation, name) for name in names)])

@@ -15,6 +15,7 @@ MAX_STUDENTS = 5_000
 MAX_EXERCISE_PERIODS = 120
 # Squared errors, and variances built on them, must stay within a float.
 MAX_MAGNITUDE = 1e30
+MIN_MAGNITUDE = 1e-30  # of the largest value, unless all are 0
 MIN_PERIODS_TO_ESTIMATE = 3
 # Periods times the square of the season length: the cost of one move of a search for optimal start values.
 MAX_OPTIMAL_START_WORK = 15_000 * MAX_SEASON_LENGTH**2

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from etsbook.errors import OptionError
+from etsbook import limits
+from etsbook.errors import DataError, OptionError
 from etsbook.history.series import History
 from etsbook.methods.assembly import needs_of
 from etsbook.methods.method import Method
@@ -63,6 +64,10 @@ def _methods(base: Method, code: str, fixed: frozenset[str], multiplicative_tren
 
 def plan(options: Options, history: History) -> list[Method]:
     """The methods that use every option given. One means that the model was named."""
+    if 0 < (largest := max(max(history.values), -min(history.values))) < limits.MIN_MAGNITUDE:
+        raise DataError(
+            f"The largest value is {largest:g}, below the limit of {limits.MIN_MAGNITUDE:g}. Change the unit."
+        )
     base = base_method(options, history)
     codes = base.preset.models if options.model.lower() == "auto" else (options.model,)
     fixed = frozenset(options.constants)

@@ -72,12 +72,13 @@ def calculation_for(method: Method) -> Calculation:
 
 def _forecast_stage(forecaster: Forecaster, ahead: Axis) -> Stage:
     method, line = forecaster.method, forecaster.line
-    stage = Stage("Forecast", "The forecast for each period ahead. ", headline=[FORECAST.name])
+    stage = Stage(
+        "Forecast", "The end of the history is carried forward to each period ahead.", headline=[FORECAST.name]
+    )
     states = stage.scalars("At the end of the history")
     table = stage.table("Periods ahead", ahead, Span(1, method.horizon))
     forecast, about = forecaster.ahead(Outlook(PERIODS, "", states, table))
     table.column(FORECAST.name, "Forecast", "F", forecast, about)
-    stage.about += about
     past = stage.table("One step ahead, through the history", line.axis, Span(forecaster.first_fitted, line.last))
     about = "What the method would have forecast a period earlier."
     past.column(FITTED.name, "One-step forecast", "ŷ", forecaster.one_step(past), about)
@@ -112,6 +113,6 @@ def _summary(forecaster: Forecaster) -> Summary:
         columns=(FORECAST.name, *(name for level in method.levels for name in bound_names(level))),
         scalars=tuple(measures),
         chart=Chart("History, fit and forecast", "line", lines, bands(method.levels)),
-        equations=(*forecaster.states, FORECAST.name),
+        equations=(*forecaster.equations, FORECAST.name),
         objective=_OBJECTIVES[method.objective] if method.constants else None,
     )

@@ -43,6 +43,7 @@ def _total(parts: Iterable[Expr]) -> Expr:
 
 class Combination(Forecaster):
     first_fitted = 1
+    mean = "mean"
 
     def __init__(self, method: Method, members: Sequence[Member]) -> None:
         super().__init__(method)
@@ -68,7 +69,7 @@ class Combination(Forecaster):
         return self._combined(table, "fitted")
 
     def ahead(self, outlook: Outlook) -> tuple[Expr, str]:
-        return self._combined(outlook.table, f"{outlook.prefix}forecast"), "The mean of the models' forecasts."
+        return self._combined(outlook.table, f"{outlook.prefix}forecast"), f"The {self.mean} of the models' forecasts."
 
     def spread(self, scalars: Block, table: Block) -> Spread:
         about = "The models err together, so their standard errors are averaged as their forecasts are."
@@ -76,6 +77,8 @@ class Combination(Forecaster):
 
 
 class Blend(Combination):
+    mean = "weighted mean"
+
     @property
     def title(self) -> str:
         return f"Blend of {', '.join(member.forecaster.method.model for member in self.members)}"
@@ -93,11 +96,15 @@ class Blend(Combination):
             # Only an exact fit has no AICc here, and then there is nothing to choose between.
             score = call("if", exact_fit(member.prefix).condition, 0, member.scalar("aicc"))
             scores.append(block.scalar(f"score_{at}", f"AICc of {member.title}", f"A_{at}", score, style="score"))
-        best = block.scalar("best_score", "Lowest", "A_min", call("min", *scores), style="score")
+        best = block.scalar("best_score", "Lowest AICc", "A_min", call("min", *scores), style="score")
         block = stage.scalars("Merits")
         merits = [
             block.scalar(
-                f"merit_{at}", member.title, f"u_{at}", call("exp", (best - score) / _BLEND_SOFTNESS), style="ratio"
+                f"merit_{at}",
+                f"Merit of {member.title}",
+                f"u_{at}",
+                call("exp", (best - score) / _BLEND_SOFTNESS),
+                style="ratio",
             )
             for (at, member), score in zip(numbered, scores, strict=True)
         ]

@@ -71,7 +71,7 @@ def _gathered(table: Block, name: str, title: str, sources: list[Name | None], s
     unless = Unless(call("choose", ROW, *blanks), "") if set(blanks) != {Number(0)} else None
     model = next(filter(None, quantities))
     value = call("choose", ROW, *(source or 0 for source in sources))
-    return table.column(name, title, model.symbol, value, style=model.style, unless=unless)
+    return table.column(name, title, title.partition(",")[0], value, style=model.style, unless=unless)
 
 
 def distance(measure: str, score: Value) -> Value:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from etsbook.algebra.values import Values
 from etsbook.methods.equations import NONE
-from etsbook.methods.measures import NEGLIGIBLE
 from etsbook.methods.method import Method
 
 
@@ -28,7 +27,7 @@ def findings(method: Method, values: Values, bounds: dict[str, str]) -> Iterator
 
 def turns_negative(values: Values) -> bool:
     """By more than rounding, where the history never does."""
-    return bool(min(values["actual"]) >= 0 and min(values["forecast"]) < -NEGLIGIBLE * max(values["actual"]))
+    return bool(min(values["actual"]) >= 0 and min(values["forecast"]) < -values["rounding"])
 
 
 def _meaning(name: str, value: float, level: str) -> str:
@@ -47,7 +46,7 @@ def _meaning(name: str, value: float, level: str) -> str:
         return f"{subject} follows {news} fully and forgets what came before."
     half_life = math.log(0.5) / math.log(1 - value)
     memory = f"old news halves in weight every {half_life:.1f} {unit}" if half_life > 1 else "its memory is short"
-    return f"{subject} moves {value:.0%} of the way to {news}; {memory}."
+    return f"{subject} moves {100 * value:.2g}% of the way to {news}; {memory}."
 
 
 def _why_flat(method: Method, level: str) -> str:

@@ -31,6 +31,7 @@ class Spread:
 class Forecaster(ABC):
     positive = False  # whether every actual must be above 0
     states: tuple[str, ...] = ()  # the columns that the side-by-side table shows
+    equations: tuple[str, ...] = ()  # those of them that are smoothed
 
     def __init__(self, method: Method) -> None:
         self.method = method

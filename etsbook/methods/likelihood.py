@@ -65,8 +65,8 @@ def likelihood_stage(method: Method) -> Stage:
         "parameters",
         "Parameters",
         "k",
-        Number(method.parameters),
-        "Constants and start values drawn from the data, and σ².",
+        Number(len(method.estimated)) + method.drawn_start_values + 1,
+        "Estimated constants, plus start values from the data, plus 1 for σ².",
         style="count",
     )
     freedom = block.scalar(
@@ -81,7 +81,7 @@ def likelihood_stage(method: Method) -> Stage:
     about = "The variance of the innovations, from which the intervals grow."
     block.scalar(
         SIGMA2.name,
-        "sigma2",
+        "Error variance (sigma2)",
         "σ²",
         squares / freedom,
         about,

@@ -3,16 +3,13 @@
 from etsbook.algebra.calculation import Block, Span, Stage, Style, Unless
 from etsbook.algebra.expression import Cell, Edge, Expr, Name, Range, call
 from etsbook.methods.method import Method
-from etsbook.methods.timeline import ACTUAL, TIME, training
+from etsbook.methods.timeline import ACTUAL, ROUNDING, TIME, training
 
 _NAIVE_CHANGE = Cell("naive_change")
-# Errors this small beside the data are rounding, on which no two programs agree.
-NEGLIGIBLE = 1e-11
 
 
 def exact_fit(prefix: str) -> Unless:
-    size = call("max", call("max", ACTUAL.all), 0 - call("min", ACTUAL.all))
-    return Unless(Name(f"{prefix}rmse") <= NEGLIGIBLE * size, "n/a: every error is 0")
+    return Unless(Name(f"{prefix}rmse") <= ROUNDING, "n/a: every error is 0")
 
 
 def add_naive_scale(stage: Stage, method: Method) -> None:
@@ -99,7 +96,7 @@ def percent_of_accuracy(actual: Cell, forecast: Cell) -> Expr:
 
 def steady_errors(prefix: str) -> Unless:
     varying = call("sqrt", call("sumsq", Cell(f"{prefix}centred_error").all))
-    constant = call("or", exact_fit(prefix).condition, varying <= NEGLIGIBLE**0.5 * Name(f"{prefix}rmse"))
+    constant = call("or", exact_fit(prefix).condition, varying <= 1e-6 * Name(f"{prefix}rmse"))
     return Unless(constant, "n/a: errors all alike")
 
 

@@ -72,9 +72,13 @@ class Method:
         return 1 + bool(self.ets and self.ets.trend) + self.cycle - 1
 
     @property
+    def drawn_start_values(self) -> int:
+        return 0 if self.start == "typed" else self.start_values
+
+    @property
     def parameters(self) -> int:
         """k of the information criteria: what was drawn from the data, and the error variance."""
-        return len(self.estimated) + (0 if self.start == "typed" else self.start_values) + 1
+        return len(self.estimated) + self.drawn_start_values + 1
 
     def looking_ahead(self, horizon: int) -> Method:
         return replace(self, horizon=horizon, members=tuple(member.looking_ahead(horizon) for member in self.members))

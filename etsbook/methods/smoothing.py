@@ -34,6 +34,7 @@ class Smoothing(Forecaster):
         self.span = Span(self.first_fitted, self.line.last)
         used = {"level": True, "trend": self.model.trend, "season": self.model.season}
         self.states = tuple(name for name, needed in used.items() if needed)
+        self.equations = tuple(name for name in self.states if name != SEASON.name or self.updated)
         self._fitted, level, trend, season = equations.step(
             self.model.trend,
             self.model.damped,

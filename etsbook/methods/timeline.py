@@ -9,6 +9,9 @@ from etsbook.methods.method import Method
 
 ACTUAL = Cell("actual")
 PERIODS = Name("periods")
+ROUNDING = Name("rounding")
+# Errors this small beside the data are rounding, on which no two programs agree.
+NEGLIGIBLE = 1e-11
 TIME = Axis("time", "t", "Period")
 SEASONS = Axis("season", "j", "Season")
 
@@ -49,11 +52,14 @@ def timeline(method: Method) -> Timeline:
 def data_stage(method: Method) -> Stage:
     stage = Stage("Data", "The history, oldest first. Every other number is worked out from it.")
     stage.table("History", TIME, Span(1, PERIODS)).column(ACTUAL.name, "Actual", "y", None)
-    counts = stage.scalars("Counts")
+    counts = stage.scalars("Size of the history")
     counts.scalar(PERIODS.name, "Periods", "N", call("count", ACTUAL.all), "The length of the history.", style="count")
     if method.holdout:
         about = f"The last {method.holdout} are held out: they reach no index, start value or constant."
         counts.scalar("training", "Training periods", "N_train", PERIODS - method.holdout, about, style="count")
+    largest = call("max", call("max", ACTUAL.all), 0 - call("min", ACTUAL.all))
+    about = "An error this small counts as 0."
+    counts.scalar(ROUNDING.name, "Rounding", "tiny", NEGLIGIBLE * largest, about, style="small")
     stage.charts.append(Chart("History", "line", (Line(ACTUAL.name, "Actual", "actual"),)))
     return stage
 

@@ -11,8 +11,8 @@ from etsbook.algebra.calculation import Calculation
 from etsbook.algebra.values import Values
 from etsbook.methods.assembly import calculation_for
 from etsbook.methods.likelihood import log_likelihood
-from etsbook.methods.measures import NEGLIGIBLE
 from etsbook.methods.method import Method
+from etsbook.methods.timeline import NEGLIGIBLE
 
 _INDICES = "start_index"
 

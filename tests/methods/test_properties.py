@@ -56,6 +56,11 @@ def test_simulated_bounds_agree_with_the_formulas(code, convention):
     assert np.subtract(simulated["upper80"], simulated["lower80"]) == pytest.approx(width, rel=0.06)
 
 
+def test_values_whose_squares_vanish_are_refused():
+    with pytest.raises(etsbook.DataError, match="Change the unit"):
+        etsbook.fit([1e-200, 2e-200, 3e-200, 1e-200])
+
+
 def test_measures_by_hand():
     # Naive errors: 2, -1, 4.
     found = etsbook.fit([10, 12, 11, 15], "naive").accuracy().loc["training"]

@@ -42,7 +42,7 @@ def _meaning(name: str, value: float, level: str) -> str:
     }[name]
     if value < 0.005:
         return f"{subject} hardly reacts to {news}, so it stays close to its start."
-    if value > 0.995:
+    if value >= 0.995:
         return f"{subject} follows {news} fully and forgets what came before."
     half_life = math.log(0.5) / math.log(1 - value)
     memory = f"old news halves in weight every {half_life:.1f} {unit}" if half_life > 1 else "its memory is short"

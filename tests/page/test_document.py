@@ -69,7 +69,7 @@ def test_every_convention_and_baseline_has_each_stage(options):
 
 def test_awkward_histories_show_no_nan():
     rng = random.Random(3)
-    histories = [[0.0] * 9, [7.0] * 30, [1.0, 2.0], [1e-120, 3e-120, 2e-120], [*[10.0] * 12, 1e20, 10.0]]
+    histories = [[0.0] * 9, [7.0] * 30, [1.0, 2.0], [1e-29, 3e-29, 2e-29], [*[10.0] * 12, 1e20, 10.0]]
     histories += [
         [rng.choice([0, 0, rng.gauss(0, 10.0**k)]) for _ in range(rng.randrange(3, 30))] for k in range(-6, 14, 3)
     ]

@@ -203,6 +203,7 @@ def _h_added(method: Method, name: str, tree: Expr) -> Iterator[Expr]:
 def _damping_from_one(method: Method, name: str, tree: Expr) -> Iterator[Expr]:
     if _is(Cell(name), "steps"):
         yield 1 + PHI * Cell(name, 1)
+        yield 1 + Cell(name, 1)  # the same sum, where the row above is right
     else:
         yield rewrite(tree, lambda part: part / PHI if _is(part, "steps") else None)
 

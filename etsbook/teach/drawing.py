@@ -37,9 +37,10 @@ class Drawer:
     fixed: Mapping[str, float]  # the constants that the instructor gave
     _drawn: set[tuple[float, ...]] = field(default_factory=set)
 
-    def draw(self, student: Student, seed: int) -> Paper:
+    def draw(self, student: Student, seed: int, practice: bool = False) -> Paper:
         """Each student has a generator of their own, so that a longer roster changes nobody's numbers."""
-        random = Random(f"{seed}/{student.id}")
+        # A practice paper holds its answers, so the same seed must not give the paper that is marked.
+        random = Random(f"{'practice/' * practice}{seed}/{student.id}")
         for _ in range(_MOST_DRAWS):
             paper = self._attempt(student, random)
             if paper and (actuals := tuple(paper.cells[ACTUAL.name])) not in self._drawn:

@@ -68,16 +68,17 @@ def _steps(book: Book, marks: Marks, outline: Outline) -> None:
 
 def _listing(book: Book, title: str, about: str, rows: Sequence[Row]) -> Worksheet:
     sheet = book.sheet(title, about=about)
-    for column, (heading, *cells) in enumerate(zip(*rows, strict=True)):
-        side = "right" if any(isinstance(cell, int | float) for cell in cells) else "indent"
-        longest = max(len(str(text or "")) for text in (*str(heading).replace(" (", "\n(").splitlines(), *cells))
+    for column, (heading, *below) in enumerate(zip(*rows, strict=True)):
+        side = "right" if any(isinstance(cell, int | float) for cell in below) else "indent"
+        longest = max(len(str(text or "")) for text in (heading, *below))
         sheet.set_column(column, column, min(_WIDEST, longest + 4))
         sheet.write_string(_HEADER_ROW, column, heading, book.format("header", side))
         look = book.format(side, "wrap")
-        for row, cell in enumerate(cells, _HEADER_ROW + 1):
+        for row, cell in enumerate(below, _HEADER_ROW + 1):
             # `write` would take text in braces for an array formula.
             (sheet.write_string if isinstance(cell, str) and cell else sheet.write)(row, column, cell, look)
-    sheet.set_row(_HEADER_ROW, 31)
+    for row, cells in enumerate(rows, _HEADER_ROW):
+        sheet.set_row(row, 16 * (1 + max(len(str(cell)) for cell in cells) // _WIDEST))
     sheet.freeze_panes(_HEADER_ROW + 1, 0)
     sheet.repeat_rows(_HEADER_ROW)
     return sheet

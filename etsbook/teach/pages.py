@@ -20,7 +20,7 @@ from etsbook.page.figures import Format
 from etsbook.page.shell import render
 from etsbook.page.substitution import Substitution
 from etsbook.teach import wording
-from etsbook.teach.chain import Spot, by_hand, equation_at, is_copy, mistaken_steps, places_for, reads
+from etsbook.teach.chain import Spot, by_hand, equation_at, is_copy, mistaken_steps, places_for, reads, value_at
 from etsbook.teach.gradebook import LEGEND, mark_rows
 from etsbook.teach.grading import Step
 from etsbook.teach.paper import Outline, Paper
@@ -152,7 +152,7 @@ def paper_page(paper: Paper, *, key: bool = False, practice: bool = False) -> by
 
 def feedback_page(paper: Paper, script: Script, values: Values) -> bytes:
     """`values` holds the student's own cells."""
-    boxes = {spot: Box(kind="copy") for spot in paper.outline.hidden}
+    boxes = {spot: Box(paper.text(spot.name, value_at(values, spot)), "copy") for spot in paper.outline.hidden}
     for step in script.steps:
         found = step.found if isinstance(step.found, str | None) else paper.text(step.spot.name, step.found)
         boxes[step.spot] = Box(f"{found or ''} {SIGNS[step.verdict]}", step.verdict, found or "")

@@ -158,8 +158,8 @@ class Paper:
             return ""
         if axis.kind == "season":
             return self.calendar.season_label(row, cycle)
+        period, named = row + self.values.offset(table.names[-1]), self.calendar.names_seasons(cycle)
+        season = "season " * (not named) + self.calendar.season_label((period - 1) % cycle + 1, cycle)
         if row < 1:
-            return "start"
-        period = row + self.values.offset(table.names[-1])
-        unnamed = cycle > 1 and not self.calendar.names_seasons(cycle)
-        return self.calendar.label(period) + f" (season {(period - 1) % cycle + 1})" * unnamed
+            return "start" + f" ({season})" * (self.outline.method.cycle > 1)
+        return self.calendar.label(period) + f" ({season})" * (cycle > 1 and not named)

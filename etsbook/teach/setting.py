@@ -93,7 +93,7 @@ def exercise(
         for name in (STUDENTS, KEY):
             (draft / name).mkdir()
         for student, stem in zip(roster, stems, strict=True):
-            _write(drawer.draw(student, seed), _handout(draft, student.id, stem), seed, practice)
+            _write(drawer.draw(student, seed, practice), _handout(draft, student.id, stem), seed, practice)
             progress(1)
         folder = _publish(draft, parent, force, notes)
     handouts = tuple(_handout(folder, student.id, stem) for student, stem in zip(roster, stems, strict=True))

@@ -5,7 +5,7 @@ from etsbook.teach.paper import Outline
 
 def task(outline: Outline) -> str:
     return (
-        f"Fill in the {len(outline.steps)} yellow cells, a row at a time from the top. Each is worth one mark. "
+        f"Fill in the {len(outline.steps)} yellow cells, working down from the top. Each is worth one mark. "
         "A step that is right given your own earlier answers earns its mark, so one slip costs one step."
     )
 

@@ -1,5 +1,6 @@
 """A paper as a workbook: the student's with blanks, or the key with formulas in the same cells."""
 
+import textwrap
 from collections import defaultdict
 
 from etsbook.algebra import notation
@@ -13,10 +14,10 @@ from etsbook.teach.keys import Key, Landmark, write_record
 from etsbook.teach.paper import Paper
 from etsbook.teach.placing import FIRST_COLUMN, INSTRUCTIONS_ROW, SHEET, Stand, placing_for
 
-_NUMBER_WIDTH, _LABEL_WIDTH, _VALUE_WIDTH = 5, 19, 12
-_LEAST_COLUMNS = 7  # of values, so that the instructions have room
-_PAGE_WIDTH, _PAGE_HEIGHT = 710, 930  # pixels that fit both A4 and Letter, upright
-_ROW_POINTS, _EQUATION_POINTS, _HEADING_POINTS = 16, 20, 31
+_NUMBER_WIDTH, _LABEL_WIDTH, _VALUE_WIDTH = 6, 18, 11
+_LEAST_COLUMNS = 8  # of values, so that the instructions have room
+_PAGE_WIDTH, _PAGE_HEIGHT = 640, 930  # pixels that fit A4 and Letter, upright, with room for a wider font
+_ROW_POINTS, _EQUATION_POINTS = 16, 20
 _COPY = {"align": "right", "bg_color": PANEL, "font_color": MUTED}
 
 
@@ -45,7 +46,8 @@ class _Writer:
         self._tolerances = dict(zip(self.outline.steps, paper.tolerances, strict=True))
         self._heights = defaultdict[int, float](lambda: _ROW_POINTS)
         widest = max(len(table.names) for table in self.outline.tables if table.rows)
-        self._widths: list[float] = [_NUMBER_WIDTH, _LABEL_WIDTH, *[_VALUE_WIDTH] * max(_LEAST_COLUMNS, widest)]
+        width = _VALUE_WIDTH + max(0, self.outline.decimals - 2)
+        self._widths: list[float] = [_NUMBER_WIDTH, _LABEL_WIDTH, *[width] * max(_LEAST_COLUMNS, widest)]
         title = f"{wording.heading(key, practice)} for {paper.student}"
         self.book = Book(title)
         self.sheet = self.book.sheet(SHEET, title, f"{self.outline.title}.")
@@ -73,28 +75,33 @@ class _Writer:
             self._heights[row] = 28
             row += 1
         sheet.write_string(row, 0, table.title, book.format("heading"))
-        for at, name in enumerate(self.outline.equations(table), row + 1):
+        for at, name in enumerate(self.outline.equations(table) if table.rows else (), row + 1):
             sheet.write_string(at, 0, self.calculation[name].title, book.format("muted"))
             book.write_marked(sheet, at, FIRST_COLUMN, self.outline.equation(name), "equation")
             self._heights[at] = _EQUATION_POINTS
+        self._heights[stand.heading - 1] += 4
         headings, labels = self._columns(stand) if table.rows else self._scalars(stand)
         self.landmarks.append(Landmark(stand.heading, stand.first, tuple(headings), tuple(labels)))
 
     def _scalars(self, stand: Stand) -> tuple[list[str], list[str]]:
         book, sheet, names = self.book, self.sheet, stand.table.names
-        headings, labels = ["Quantity", "", "Value"], [self.calculation[name].title for name in names]
+        headings, labels = ["Name", "", "Value"], [self.calculation[name].title for name in names]
         for column, heading in enumerate(headings):
             look = "left" if column < FIRST_COLUMN else "right"
             sheet.write(stand.heading, column, heading, book.format("header", look))
         for row, (name, label) in enumerate(zip(names, labels, strict=True), stand.first):
             sheet.write_string(row, 0, label)
-            self._widths[1] = max(self._widths[1], len(label) - _NUMBER_WIDTH)
+            self._widths[1] = max(self._widths[1], len(label) - _NUMBER_WIDTH + 1)
             self._value(row, FIRST_COLUMN, Spot(name))
-            about = f" ({self.outline.rounding(name)})" * (name in self.outline.asked)
-            about += self.calculation[name].about and f": {self.calculation[name].about}"
-            book.write_marked(
-                sheet, row, FIRST_COLUMN + 1, notation.symbol(self.calculation, name) + about, "muted", "indent"
-            )
+            if name in self.outline.equations(stand.table):
+                text = self.outline.equation(name) + f", to {self.outline.rounding(name)}" * (
+                    name in self.outline.asked
+                )
+                book.write_marked(sheet, row, FIRST_COLUMN + 1, text, "equation", "indent")
+                self._heights[row] = _EQUATION_POINTS
+            else:
+                text = f"{notation.symbol(self.calculation, name)}   {self.calculation[name].about}"
+                book.write_marked(sheet, row, FIRST_COLUMN + 1, text, "muted", "indent")
         return headings, labels
 
     def _columns(self, stand: Stand) -> tuple[list[str], list[str]]:
@@ -111,7 +118,8 @@ class _Writer:
             if any(roundings):
                 sheet.write(stand.heading + 2, column, roundings[column], book.format("muted", "right"))
             self._widths[column] = max(self._widths[column], marked_width(symbol) + 1)
-        self._heights[stand.heading], self._heights[stand.heading + 1] = _HEADING_POINTS, _EQUATION_POINTS
+        lines = max(len(textwrap.wrap(heading, _VALUE_WIDTH + 1)) for heading in headings)
+        self._heights[stand.heading], self._heights[stand.heading + 1] = _ROW_POINTS * lines, _EQUATION_POINTS
         for row, line in enumerate(table.lines(), stand.first):
             sheet.write_number(row, 0, line[0].row, book.format("muted", "right"))
             sheet.write_string(row, 1, self.paper.label(table, line[0].row), book.format("muted", "indent"))

@@ -1,0 +1,114 @@
+"""What earns a mark, tried on many papers and in every cell."""
+
+from random import Random
+
+import pytest
+
+import etsbook
+from etsbook.teach.chain import copied, equation_at, put, rounded
+from etsbook.teach.grading import Grading
+from etsbook.teach.keys import read_key
+
+KINDS = {
+    "ses": {"model": "ses"},
+    "damped": {"model": "damped"},
+    "hw-add": {"model": "hw-add", "convention": "winters"},
+    "hw-mul": {"model": "hw-mul"},
+    "start": {"model": "hw-mul", "convention": "makridakis", "stages": "all"},
+}
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def keys(request, tmp_path_factory):
+    made = etsbook.exercise(None, tmp_path_factory.mktemp("set"), students=4, seed=2, **KINDS[request.param])
+    return [read_key(files.key) for files in made.students]
+
+
+def work(key, slips=None, *, carry_rounded=True):
+    """A student's entries. `slips` gives what to add to some steps."""
+    outline = key.paper.outline
+    values, entries = copied(outline.calculation, key.paper.cells), {}
+    for spot in outline.hidden:
+        exact = values.step(equation_at(outline.calculation, spot), spot.row) + (slips or {}).get(spot, 0)
+        entries[spot] = rounded(exact, outline.places(spot.name))
+        put(values, spot, entries[spot] if carry_rounded else exact)
+    return [entries[step] for step in outline.steps]
+
+
+def lost(key, entries):
+    return [step.spot for step in Grading(key, entries).steps if not step.earned]
+
+
+def test_carrying_full_precision_is_as_right_as_rounding_each_step(keys):
+    for key in keys:
+        assert {step.verdict for step in Grading(key, work(key, carry_rounded=False)).steps} == {"right"}
+
+
+def test_a_slip_in_any_cell_costs_that_cell_alone(keys):
+    random, key = Random(1), keys[0]
+    for step, tolerance in zip(key.paper.outline.steps, key.paper.tolerances, strict=True):
+        slip = random.uniform(3, 100) * tolerance
+        assert lost(key, work(key, {step: slip}, carry_rounded=random.random() < 0.5)) == [step]
+
+
+def test_a_slip_that_is_not_carried_on_costs_no_more(keys):
+    key = keys[1]
+    for at, step in list(enumerate(key.paper.outline.steps))[::3]:
+        entries = work(key)
+        entries[at] += 7
+        assert lost(key, entries) == [step]
+
+
+def test_skipped_cells_do_not_spoil_later_ones(keys):
+    entries = ["" if at % 3 == 0 else entry for at, entry in enumerate(work(keys[0]))]
+    verdicts = [step.verdict for step in Grading(keys[0], entries).steps]
+    assert verdicts == ["blank" if entry == "" else "right" for entry in entries]
+
+
+def test_zeros_earn_nothing(keys):
+    for key in keys:
+        assert lost(key, [0] * len(key.cells)) == list(key.paper.outline.steps)
+
+
+@pytest.mark.parametrize("source", ["key", "own"])
+def test_the_last_periods_value_is_never_accepted(keys, source):
+    """Either the key moved down a row, or the last worked row copied all the way down."""
+    for key in keys:
+        paper, entries = key.paper, {}
+        for step in paper.outline.steps:
+            above = step._replace(row=step.row - 1)
+            if step.row and paper.outline.has(above):
+                entries[step] = entries.get(above, paper.value(above)) if source == "own" else paper.value(above)
+        earned = {
+            step.spot
+            for step in Grading(key, [entries.get(one, "") for one in paper.outline.steps]).steps
+            if step.earned
+        }
+        assert len(entries) > 10
+        assert [step for step in earned if abs(entries[step] - paper.value(step)) > 0.05] == []
+
+
+def test_text_is_read_with_either_decimal_mark(keys):
+    key, entries = keys[0], work(keys[0])
+    for spell in (lambda n: f" {n} ", lambda n: str(n).replace(".", ","), lambda n: str(n).replace("-", "−")):
+        assert lost(key, list(map(spell, entries))) == []
+
+
+def test_a_percentage_may_be_typed_with_its_sign(keys):
+    key, entries = keys[0], work(keys[0])
+    at = [step.name for step in key.paper.outline.steps].index("mape")
+    for typed in (entries[at] / 100, f"{entries[at]}%"):
+        assert lost(key, [*entries[:at], typed, *entries[at + 1 :]]) == []
+
+
+@pytest.mark.parametrize("entry", ["#DIV/0!", "don't know", True, 1e300, "nan"])
+def test_what_is_no_number_is_wrong_and_harms_no_other_step(keys, entry):
+    first, *others = Grading(keys[0], [entry, *work(keys[0])[1:]]).steps
+    assert (first.verdict, first.feedback) == ("wrong", "This is not a number.")
+    assert {step.verdict for step in others} == {"right"}
+
+
+def test_coarse_rounding_is_named(keys):
+    key = keys[0]
+    steps = Grading(key, [round(entry) for entry in work(key)]).steps
+    assert any(step.feedback == "Close, but rounded too far: give 2 decimals." for step in steps)

@@ -52,7 +52,7 @@ class Layout:
     table: str | None = None
     trend: bool = True
     heading_gap: int = 1
-    smoothed: int | None = None  # the last period smoothed, if later ones are held out
+    smoothed: int | None = None  # the last period smoothed, where filling further down would do no harm
 
     def all_mistakes(self, rng):
         """Its own, and those that any layout can have."""

@@ -2,6 +2,7 @@
 
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -15,10 +16,11 @@ _MACRO = """Sub Main(script)
   Do While Not EOF(1)
     Line Input #1, text
     w = Split(text, "|")
-    If w(0) <> "open" And w(0) <> "save" And w(0) <> "add sheet" Then sheet = book.Sheets.getByName(w(1))
+    If InStr("open save close add sheet", w(0)) = 0 Then sheet = book.Sheets.getByName(w(1))
     Select Case w(0)
-      Case "open" : book = StarDesktop.loadComponentFromURL(w(1), "_blank", 0, hidden())
-      Case "save" : book.calculateAll() : book.storeToURL(w(1), filter()) : book.close(True)
+      Case "open" : book = StarDesktop.loadComponentFromURL(w(1), "_blank", 0, hidden()) : book.calculateAll()
+      Case "save" : book.calculateAll() : book.storeToURL(w(1), filter())
+      Case "close" : book.close(True)
       Case "add sheet" : book.Sheets.insertNewByName(w(1), CInt(w(2)))
       Case "rename" : sheet.Name = w(2)
       Case "type" : sheet.getCellByPosition(CLng(w(3)) - 1, CLng(w(2)) - 1).Formula = w(4)
@@ -35,20 +37,30 @@ _MODULE = (
 )
 
 
-def edit_all(jobs):
-    """Each job is (source, steps, target); a step is a tuple such as ("type", sheet, row, column, content)."""
+@contextmanager
+def office():
+    """Yields a function that runs steps, such as ("type", sheet, row, column, content), in one start of the program."""
     with tempfile.TemporaryDirectory() as profile:
         command = [program("soffice"), f"-env:UserInstallation={Path(profile).as_uri()}", "--headless"]
         subprocess.run([*command, "--terminate_after_init"], check=True, capture_output=True)
         Path(profile, "user/basic/Standard/Module1.xba").write_text(_MODULE.format(escape(_MACRO)), encoding="utf-8")
         script = Path(profile, "steps.txt")
-        for first in range(0, len(jobs), 100):
-            lines = [
-                "|".join(map(str, step))
-                for source, steps, target in jobs[first : first + 100]
-                for step in (("open", source.as_uri()), *steps, ("save", target.as_uri()))
-            ]
-            script.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+        def run(steps):
+            script.write_text("".join("|".join(map(str, step)) + "\n" for step in steps), encoding="utf-8")
             macro = f'macro:///Standard.Module1.Main("{script.as_uri()}")'
             subprocess.run([*command, macro], check=True, capture_output=True, timeout=1800)
+
+        yield run
+
+
+def edit_all(jobs):
+    """Each job is a source, its steps, and a target to save to."""
+    with office() as run:
+        for first in range(0, len(jobs), 100):
+            run(
+                step
+                for source, steps, target in jobs[first : first + 100]
+                for step in (("open", source.as_uri()), *steps, ("save", target.as_uri()), ("close", ""))
+            )
     assert all(target.exists() for _, _, target in jobs)

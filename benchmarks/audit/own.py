@@ -160,8 +160,9 @@ def _row_in_use(rng, original, fault):
     return sheet, original.place("actuals")[1] + rng.randint(3, 10)
 
 
-def measure(folder, faults, sound, kinds=len(_KINDS)):
+def measure(folder, faults, sound, kinds=None):
     """Counts of planted and found faults by kind, the misses, and the findings on sound workbooks."""
+    kinds = kinds or len(_KINDS)
     rng, originals = random.Random(6), [Original(number, folder) for number in range(kinds)]
     planted, jobs = [], []
     for number in range(faults):

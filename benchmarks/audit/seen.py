@@ -157,12 +157,107 @@ LAYOUTS = [
         Column("l", "Level", {0: "=AVERAGE({y@1:4})", "1:N": "=ALPHA*({y}/{s})+(1-ALPHA)*({l-1}+{b-1})"}),
         Column("b", "Trend", {0: "=({y@5}-{y@1})/4", "1:N": "=BETA*({l}-{l-1})+(1-BETA)*{b-1}"}),
         Column("s", "Seasonal Factor", {"1:4": "={y}/{l@0}", "5:N+4": "=GAMMA*({y-4}/{l-4})+(1-GAMMA)*{s-4}"}),
-        Column("f", "Forecast", {"1:N": "=({l-1}+{b-1})*{s}", "N+1:N+4": lambda t: f"=({{l@N}}+{t - 24}*{{b@N}})*{{s}}"}),
+        Column("f", "Forecast", {
+            "1:N": "=({l-1}+{b-1})*{s}", "N+1:N+4": lambda t: f"=({{l@N}}+{t - 24}*{{b@N}})*{{s}}",
+        }),
     ], {"A1": "Winter's model with α=ALPHA, β=BETA, γ=GAMMA"}, [
         Mistake("stated_constant", "s", "GAMMA", "0.33"),
         Mistake("additive_for_multiplicative", "s", "{y-4}/{l-4}", "{y-4}-{l-4}"),
         Mistake("season_left_out", "f", "{b-1})*{s}", "{b-1})"),
         Mistake("indices_sum", "s", "={y}/{l@0}", "=1.1*{y}/{l@0}"),
     ], "l", heading_gap=2),
+    Layout("smoothing of deseasonalised sales, with indices looked up", 24, 4, [
+        Column("t", "t", COUNT, ("Model", 8, 1)),
+        Column("k", "Qtr", {"1:N+1": lambda t: (t - 1) % 4 + 1}),
+        Column("y", "Sales", DATA),
+        Column("c", "Centered MA", {"3:N-2": "=(AVERAGE({y-2:1})+AVERAGE({y-1:2}))/2"}),
+        Column("r", "Ratio", {"3:N-2": "={y}/{c}"}),
+        Column("i", "Seasonal index", {"1:N+1": "=VLOOKUP({k},$M$2:$O$5,3,FALSE)"}),
+        Column("z", "Adjusted", {"1:N": "={y}/{i}"}),
+        Column("l", "SES", {1: "={z}", "2:N+1": "=$B$2*{z-1}+$B$3*{l-1}"}),
+        Column("f", "Reseasonalized forecast", {"1:N+1": "={l}*{i}"}),
+        Column("e", "Error", {"2:N": "={y}-{f}"}),
+    ], {
+        "A2": "alpha", "B2": "ALPHA", "A3": "1-alpha", "B3": "=1-B2", "D2": "RMSE", "M1": "Qtr", "N1": "Raw",
+        "E2": "=SQRT(SUMSQ({e@2:N})/COUNT({e@2:N}))", "O1": "Index", "M6": "Sum", "N6": "=SUM(N2:N5)",
+        **{f"M{row}": row - 1 for row in range(2, 6)},
+        **{f"N{row}": f"=AVERAGEIF({{k@3:N-2}},M{row},{{r@3:N-2}})" for row in range(2, 6)},
+        **{f"O{row}": f"=N{row}*4/$N$6" for row in range(2, 6)},
+    }, [
+        Mistake("sum_for_mean", "E2", "/COUNT({e@2:N})", ""),
+        Mistake("indices_sum", "N6", "SUM(N2:N5)", "SUM(N2:N4)", shows_in="O2 i"),
+    ], "l", "$B$2", trend=False),
+    Layout("a template with guards and room for more rows", 14, 1, [
+        Column("t", "Period", {"1:30": lambda t: t}, ("Template", 6, 2)),
+        Column("y", "Enter demand", DATA),
+        Column("l", "Level", {1: "={y}", "2:30": '=IF({y}="","",$C$2*{y}+(1-$C$2)*({l-1}+{b-1}))'}),
+        Column("b", "Trend", {1: 0, "2:30": '=IF({y}="","",$C$3*({l}-{l-1})+(1-$C$3)*{b-1})'}),
+        Column("f", "Forecast", {"2:30": '=IF({l-1}="","",ROUND({l-1}+{b-1},0))'}),
+        Column("p", "APE", {"2:30": '=IF({y}="","",ABS({y}-{f})/{y}*100)'}),
+    ], {"B2": "Alpha:", "C2": "ALPHA", "B3": "Beta:", "C3": "BETA", "F2": "MAPE", "F3": "=AVERAGE({p@2:30})"}, [
+        Mistake("past_data", "l", 'IF({y}="",""', 'IF({t}="",""'),
+    ], "l", "$C$2", smoothed=14),
+    Layout("multiplicative error-correction form, with gamma and delta", 36, 12, [
+        Column("t", "t", {"-11:N+12": lambda t: t}, ("HoltWinters", 17, 1)),
+        Column("y", "Demand", DATA),
+        Column("l", "Level", {0: "FIRST", "1:N": "={l-1}+{b-1}+A$2*{e}/{s-12}"}),
+        Column("b", "Trend", {0: 1.5, "1:N": "={b-1}+B$2*A$2*{e}/{s-12}"}),
+        Column("s", "Seasonal Adjustment", {
+            "-11:0": "={y+12}/AVERAGE({y@1:12})", "1:N": "={s-12}+C$2*(1-A$2)*{e}/({l-1}+{b-1})",
+        }),
+        Column("f", "One-step Forecast", {
+            "1:N": "=({l-1}+{b-1})*{s-12}", "N+1:N+12": "=({l@N}+({t}-{t@N})*{b@N})*{s-12}",
+        }),
+        Column("e", "Forecast Error", {"1:N": "={y}-{f}"}),
+        Column("q", "Squared Error", {"1:N": "={e}^2"}),
+    ], {
+        "A1": "Level smoothing (alpha)", "B1": "Trend smoothing (gamma)", "C1": "Seasonal smoothing (delta)",
+        "A2": "ALPHA", "B2": "BETA", "C2": "GAMMA", "G1": "SSE", "G2": "=SUM({q@1:N})", "H1": "Standard Error",
+        "H2": "=SQRT(G2/(36-3))",
+    }, [
+        Mistake("wrong_index", "f", "{b@N})*{s-12}", "{b@N})*{s-13}"),
+    ], "l", "A$2", heading_gap=13, smoothed=36),
+    Layout("a homework sheet with five methods", 16, 1, [
+        Column("t", "Year", {"1:N+1": lambda t: 2004 + t}, ("Q3", 4, 1)),
+        Column("y", "Enrolment", DATA),
+        Column("n", "Naive", {"2:N+1": "={y-1}"}),
+        Column("w", "Weighted MA", {"4:N+1": "=SUMPRODUCT({y-3:-1},$L$4:$L$6)"}),
+        Column("r", "Linear trend forecast", {"1:N+1": "=FORECAST({t},{y@1:N},{t@1:N})"}),
+        Column("f", "ES (ALPHA)", {2: "={y-1}", "3:N+1": "=ALPHA*{y-1}+(1-ALPHA)*{f-1}"}),
+        Column("b", "T", {2: 0, "3:N+1": "=0.33*({f}-{f-1})+0.67*{b-1}"}),
+        Column("g", "Adjusted forecast", {"2:N+1": "={f}+{b}"}),
+        Column("a", "|D-F|", {"4:N": "=ABS({y}-{f})"}),
+        Column("c", "|D-W|", {"4:N": "=ABS({y}-{w})"}),
+    ], {
+        "A1": "3. Forecast enrolment by each method, with weights of 0.2, 0.3 and 0.5, and compare them by MAD.",
+        "L3": "Weights", "L4": 0.2, "L5": 0.3, "L6": 0.5, "H22": "MAD=", "I22": "=AVERAGE({a@4:N})",
+        "J22": "=AVERAGE({c@4:N})",
+    }, [
+        Mistake("sliding_reference", "w", "$L$4:$L$6", "slides"),
+        Mistake("different_periods", "J22", "@4", "@7", shows_in="I22 J22"),
+    ], "f"),
+    Layout("JD Edwards method 12, across", 24, 12, [
+        Column("t", "Month", COUNT, ("Item 4411", 2, 4)),
+        Column("y", "History", DATA),
+        Column("s", "Seasonal index", {"13:N": "=({y}+{y-12})/SUM({y@1:N})*12"}),
+        Column("l", "Smoothed average", {13: "={y}/{s}", "14:N": "=$B$1*{y}/{s}+(1-$B$1)*({l-1}+{b-1})"}),
+        Column("b", "Smoothed trend", {13: 0, "14:N": "=$B$2*({l}-{l-1})+(1-$B$2)*{b-1}"}),
+        Column("f", "Forecast", {"N+1:N+6": lambda t: f"=({{l@N}}+{t - 24}*{{b@N}})*{{s-12}}"}),
+    ], {"A1": "alpha", "B1": "ALPHA", "A2": "beta", "B2": "BETA"}, [
+        Mistake("sliding_reference", "s", "{y@1:N}", "{y-12:11}"),
+        Mistake("h_added", "f", "*{b@N}", "+{b@N}"),
+    ], "l", "$B$1", across=True, smoothed=24),
+    Layout("Brown's double smoothing", 18, 1, [
+        Column("t", "Periode", COUNT, ("DES", 4, 1)),
+        Column("y", "Xt", DATA),
+        Column("s", "S't", {1: "={y}", "2:N": "=$B$1*{y}+(1-$B$1)*{s-1}"}),
+        Column("d", "S''t", {1: "={y}", "2:N": "=$B$1*{s}+(1-$B$1)*{d-1}"}),
+        Column("a", "at", {"1:N": "=2*{s}-{d}"}),
+        Column("b", "bt", {"1:N": "=$B$1/(1-$B$1)*({s}-{d})"}),
+        Column("f", "Ramalan", {"2:N+1": "={a-1}+{b-1}"}),
+        Column("p", "PE", {"2:N": "=ABS(({y}-{f})/{y})*100"}),
+    ], {"A1": "α", "B1": "ALPHA", "G24": "MAPE", "H24": "=SUM({p@2:N})/17"}, [
+        Mistake("wrong_divisor", "H24", "/17", "/18"),
+    ], "s", "$B$1"),
 ]
 # fmt: on

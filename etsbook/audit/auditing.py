@@ -1,5 +1,6 @@
 """`etsbook.audit_file`: tells the three kinds of input apart, and gets each its results to check."""
 
+import gc
 import hashlib
 import re
 from dataclasses import replace
@@ -31,7 +32,16 @@ _NOTHING = Finding(
 
 def audit_file(path: str | PathLike[str], **options: Any) -> Audit:
     """Check a workbook or a table of numbers, which is only read. The keywords are the fields of `Request`."""
-    path, request = Path(path), Request(**options)
+    request, collecting = Request(**options), gc.isenabled()
+    gc.disable()  # Cells are many and hold no cycles; scanning them makes the time grow faster than the rows.
+    try:
+        return _audited(Path(path), request)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _audited(path: Path, request: Request) -> Audit:
     book, formulas_unread = load(path, request.decimal)
     with path.open("rb") as file:
         audit = Audit(path, hashlib.file_digest(file, "sha256").hexdigest())

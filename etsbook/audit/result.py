@@ -67,7 +67,8 @@ class Finding:
 def stale_finding(book: Book, cells: list[Address], results: dict[Address, Value], final: Address) -> Finding:
     stored, now = book.values.get(cells[0]), results[cells[0]]
     return Finding(
-        "fault", "stale", where(cells[0]), f"The stored result is {figure(stored)}, but its formula gives {figure(now)}.",
+        "fault", "stale", where(cells[0]),
+        f"The stored result is {figure(stored)}, but its formula gives {figure(now)}.",
         "The workbook was saved without being recalculated. Press F9 and save it again.",
         stored, now, less(book.values.get(final), results.get(final)), len(cells), book.shown_formula(cells[0]),
     )  # fmt: skip
@@ -98,9 +99,9 @@ class Explanation:
 
     @property
     def summary(self) -> str:
-        convention = self.conventions and f"convention {' or '.join(self.conventions)}"
+        convention = f"convention {' or '.join(self.conventions)}" * bool(self.conventions)
         parts = self._constants, self._season and f"season of {self._season}", convention
-        return "; ".join(filter(None, (f"{self.title} ({self.model})", *parts))) + "."  # type: ignore[arg-type]
+        return "; ".join(filter(None, (f"{self.title} ({self.model})", *parts))) + "."
 
     @property
     def details(self) -> dict[str, str]:

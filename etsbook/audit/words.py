@@ -12,7 +12,8 @@ def _patterns(**words: str) -> dict[str, re.Pattern[str]]:
 # The first that matches wins.
 _ROLES = _patterns(
     other=r"err|resid|devia|\babs|squar|\bsq|%|percent|\bm[as][ade]\b|ma?[ps]e|\bape\b|bias|track|signal|cumul|lower"
-    r"|upper|\b(lo|hi)\b|bound|limit|interval|deseas|desestac|ratio\b|diff|fehler|accura|varian|innov|cent(e?red|ered)|\bcma\b|^e( ?t)?$",
+    r"|upper|\b(lo|hi)\b|bound|limit|interval|deseas|desestac|ratio\b|diff|fehler|accura|varian|innov"
+    r"|cent(e?red|ered)|\bcma\b|^e( ?t)?$",
     fitted=r"f(ore)?ca?st|fitted|\bfit|predict|\bpred\b|y ?hat|xhat|one step|pronos|prognos|previs|voorspel|ramal"
     r"|moving av|\b[sw]?ma ?\d*\b|naive|tahmin|прогноз|预测|預測|予測|예측|^f( ?t)?( \d)?$",
     season=r"season|index|indic|\bfactor|saison|estacion|sazon|musim|сезон|季|^(s|si|sf)( ?t)?$",
@@ -40,6 +41,7 @@ _CONSTANTS = _patterns(
 _STATED = re.compile(r"([^=:,;()]*?)\s*[=:(]?\s*(?<![\w.,])(\d{1,2}(?:[.,]\d+)? ?%|[01]?[.,]\d+)(?![\d.]\d)")
 SUMMING_UP = re.compile(r"(sub|grand )?totals?\b|sum\b|average|avg\b|mean\b|sse\b|bias\b|(r?ms|map?)[de]t?\b", re.I)
 TOTAL = re.compile(r"(sub ?|grand |year |annual )?total\b|\S+ total$", re.I)
+UNFINISHED = re.compile(r"raw|un-?(adj|norm|corr)|prelim|average|mean|median", re.I)
 ITEM = re.compile(r"\b(item|sku|product|series|material|part|article|unique.id|store|region)\b", re.I)
 HELD_OUT = re.compile(
     r"\W*(hold.?out|held.?out|test(ing)?|validation|out.of.sample)( (set|data|period|sample))?\W*", re.I

@@ -13,8 +13,8 @@ from etsbook.audit.numbers.wording import effect_of
 from etsbook.audit.numbers.working import Start, smoothed
 from etsbook.audit.result import Finding, figure
 from etsbook.audit.sheets.book import Address, a1, where
-from etsbook.audit.sheets.formula import named
-from etsbook.audit.sheets.lines import beside
+from etsbook.audit.sheets.formula import SLOT, named
+from etsbook.audit.sheets.lines import Line, beside
 from etsbook.audit.sheets.survey import Survey
 from etsbook.methods.conventions import CONVENTIONS
 from etsbook.methods.equations import take_out
@@ -23,7 +23,23 @@ from etsbook.methods.mistakes import MISTAKES
 _CHOOSES_ROWS = re.compile(
     r"INDEX|LOOKUP|OFFSET|COUNT|MATCH|IFS\(|ROWS"
 )  # so its range may reach further than it reads
+_NOT_NORMALISED = "They were not normalised, so they shift the level as well as spreading it over the season."
 _UNEVEN = 0.015  # of the level; an unnormalised rule such as Chopra's stays well inside it
+
+
+def index_tables(survey: Survey, explained: set[Line]) -> Iterator[Finding]:
+    """One season of indices that stands apart, unless another column goes on to normalise it."""
+    tables = [line for line in survey.long if len(line.cells) in (4, 7, 12, 13, 52) and line not in explained]
+    for line in (line for line in tables if line.role == "season" and not words.UNFINISHED.search(line.heading)):
+        total, length = float(line.numbers.sum()), len(line.cells)
+        later = (one for one in tables if line.formula is None or survey.rests_on(one, line))
+        even = (one for one in later if abs(one.numbers.sum() - length) < 0.02)
+        factors = (
+            len(line.numbers) == length and 0 < line.numbers.min() < line.numbers.max() < 3
+        )
+        if factors and _UNEVEN < abs(total / length - 1) < 0.4 and not any(len(one.cells) == length for one in even):
+            message = f"The indices in {line.place} sum to {figure(round(total, 4))}, not {length}."
+            yield Finding("fault", "indices_sum", where(line.cells[0]), message, _NOT_NORMALISED, total, float(length))
 
 
 class Beginnings:
@@ -95,8 +111,7 @@ class Beginnings:
         if off < _UNEVEN or compensated:
             yield Finding("remark", "indices_sum", cell, message + " The level makes up for it." * bool(compensated))
         else:
-            cause = "They were not normalised, so they shift the level as well as spreading it over the season."
-            yield self._fault("indices_sum", cell, message, cause, evened, total, right)
+            yield self._fault("indices_sum", cell, message, _NOT_NORMALISED, evened, total, right)
 
     def _typed(self, role: str) -> Iterator[Finding]:
         working, survey, start = self._working, self._survey, self._working.start
@@ -130,9 +145,8 @@ class Beginnings:
         if same := [one for _, one in rules if one.period == start.period and not claim]:
             nearest = getattr(same[0], role)
         message = f"The typed start {role} is {figure(value)}, but the data suggest {figure(float(nearest))}."
-        yield self._fault(
-            "start_value", where(cell), message, cause, self.start._replace(**{role: nearest}), value, nearest
-        )
+        right = self.start._replace(level=nearest) if role == "level" else self.start._replace(trend=nearest)
+        yield self._fault("start_value", where(cell), message, cause, right, value, nearest)
 
     def _is_far(self, role: str, value: float) -> bool:
         working, cycle = self._working, self._working.form.cycle
@@ -188,11 +202,11 @@ class Beginnings:
                     return
 
     def _reader(self, held: set[Address], results: list[Address]) -> Address | None:
-        """The formula nearest to the results through which a held-out actual comes in."""
+        """A formula behind the results through which a held-out actual comes in."""
         survey = self._survey
         for cell in sorted(survey.precedents(results) & survey.formulas.keys()):
             formula = survey.formulas[cell]
-            if formula.skeleton != "§" and not _CHOOSES_ROWS.search(formula.skeleton):
-                if any(survey.source(read) in held for ref in formula.refs for read in survey.cells_in(ref)):
-                    return cell
+            reads = (survey.source(read) for ref in formula.refs for read in survey.cells_in(ref))
+            if formula.skeleton != SLOT and not _CHOOSES_ROWS.search(formula.skeleton) and not held.isdisjoint(reads):
+                return cell
         return None

@@ -1,11 +1,11 @@
 """The audit of a table, or of someone else's workbook."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
-from etsbook.audit.foreign.beginnings import Beginnings
+from etsbook.audit.foreign.beginnings import Beginnings, index_tables
 from etsbook.audit.foreign.labels import Labels
+from etsbook.audit.foreign.leftovers import checked, error_values, typed_over, unexplained
 from etsbook.audit.foreign.measures import Measures
 from etsbook.audit.foreign.mending import Mending
 from etsbook.audit.foreign.patterns import Flaw, flaws
@@ -18,12 +18,10 @@ from etsbook.audit.numbers.starts import name_conventions
 from etsbook.audit.numbers.working import Working
 from etsbook.audit.request import Request
 from etsbook.audit.result import Audit, Finding, Grade, Step
-from etsbook.audit.sheets.book import Address, Book, is_error, where
-from etsbook.audit.sheets.formula import SLOT
+from etsbook.audit.sheets.book import Address, Book
 from etsbook.audit.sheets.lines import Line
 from etsbook.audit.sheets.survey import Reading, Survey
 
-_OPAQUE = re.compile(r"FORECAST\.ETS|\[\d+\]")
 _MOST_LISTED = 12
 
 
@@ -127,89 +125,6 @@ class Inspection:
         feeds_a_measure_only = outlook is None and self.outlooks and self._survey.at[flaw.cell][0].role == "other"
         return replace(finding, effect=0.0) if feeds_a_measure_only else finding
 
-    def _typed_over(self, outlook: Outlook) -> Iterator[Finding]:
-        """A typed number at the end of a run of formulas has no neighbour beyond it to show the pattern."""
-        working = outlook.working
-        wrong = {(slip.role, slip.period) for slip in (*working.slips, *(slip for _, slip in outlook.slips))}
-        for role, track in working.tracks.items():
-            periods = (
-                range(working.start.period + 2, min(working.last + 1, track.periods.stop)) if track.line.formula else ()
-            )
-            typed = [t for t in periods if track.cell(t) not in self._survey.formulas and (role, t) not in wrong]
-            if typed and role != "actual" and working.form.update != "never":
-                cell, cause = track.cell(typed[0]), "It is right for now, but will not follow new data or constants."
-                value = self._survey.book.values.get(cell)
-                yield Finding(
-                    "fault",
-                    "overwritten",
-                    where(cell),
-                    "A typed value stands in a run of formulas.",
-                    cause,
-                    value,
-                    value,
-                    0.0,
-                    len(typed),
-                )
-
-    def _errors(self) -> Iterator[Finding]:
-        """Each error value that no other one causes. #N/A is how people leave a gap in a chart."""
-        survey, told = self._survey, set()
-        errors = {cell for cell, value in survey.book.values.items() if is_error(value) and value != "#N/A"}
-        for cell in sorted(errors & survey.formulas.keys()):
-            line, value = survey.at.get(cell, (None,))[0], survey.book.values[cell]
-            refs = survey.formulas[cell].refs
-            if line in told or any(read in errors for ref in refs for read in survey.cells_in(ref)):
-                continue
-            told.add(line)
-            # An error before a line's first number, or after its last, is a formula with nothing to work on yet.
-            spare = (
-                line
-                and len(line.numbers) > 3
-                and not any(
-                    ref.first in survey.book.values
-                    for ref in refs
-                    if ref.size == 1 and not ref.locks[0] and survey.at.get(ref.first, (line,))[0].role == "actual"
-                )
-                and value == "#DIV/0!"
-            )
-            if self._matters(cell) and not spare and not _OPAQUE.search(survey.book.formulas[cell]):
-                grade: Grade = "unverified" if value == "#NAME?" else "fault"
-                yield Finding(
-                    grade,
-                    "error_value",
-                    where(cell),
-                    f"The formula gives {value}.",
-                    found=value,
-                    formula=survey.book.shown_formula(cell),
-                )
-
-    def _unexplained(self) -> Iterator[Finding]:
-        survey, explained, compared = self._survey, self._explained, self._measures.lines_compared()
-        feeding = survey.precedents(outlook.final_cell for outlook in self.outlooks)
-        actuals = {one.working.tracks["actual"].line for one in self.outlooks} | {
-            one.actual.line for one in self.baselines
-        }
-        for line in (line for line in survey.chosen if line not in explained | actuals):
-            cell = next((cell for cell in line.cells if _OPAQUE.search(survey.book.formulas.get(cell, ""))), None)
-            if cell and "ETS" in survey.book.formulas[cell].upper():
-                message = "FORECAST.ETS does not publish its start values or constants, so it cannot be worked again."
-                yield Finding("unverified", "forecast_ets", line.place, message)
-                continue
-            role, middle = self._recovery.role(line), line.cells[len(line.cells) // 2]
-            copied = (
-                line.formula
-                and line.formula.skeleton == SLOT
-                and survey.at.get(survey.source(middle), (None,))[0] in explained
-            )
-            forecasts = role in ("fitted", "level") or (line in compared and role != "actual" and line.formula)
-            if forecasts and len(line.numbers) > 2 and not (copied or line.counts or middle in feeding):
-                message = (
-                    f"“{line.heading}” follows no method that the audit knows."
-                    if line.heading
-                    else "These follow no method that the audit knows."
-                )
-                yield Finding("unverified", "unknown_method", line.place, message)
-
     def report(self, audit: Audit) -> None:
         survey, request = self._survey, self._request
         self.outlooks.sort(
@@ -223,7 +138,7 @@ class Inspection:
         labels = Labels(survey, self.outlooks, request.constants)
         beginnings = [Beginnings(survey, outlook) for outlook in self.outlooks]
         for outlook, beginning in zip(self.outlooks, beginnings, strict=True):
-            notes += [*wording.findings(survey, outlook), *self._typed_over(outlook)]
+            notes += [*wording.findings(survey, outlook), *typed_over(survey, outlook)]
             notes += beginning.findings(request.convention if outlook is self.outlooks[0] else None)
         forecasts = {track.line: (track, one.working.tracks["actual"]) for one in self.outlooks for track in one.fitted}
         forecasts |= {one.fitted.line: (one.fitted, one.actual) for one in self.baselines}
@@ -231,33 +146,23 @@ class Inspection:
         measured = list(self._measures.findings(forecasts))
         kinds = {note.kind for note in notes}
         notes += [note for note in measured if not (note.kind in ("past_data", "peeking") and note.kind in kinds)]
-        notes += [*labels.findings(), *self._errors(), *list(self._unexplained())[:_MOST_LISTED]]
+        notes += [*labels.findings(), *index_tables(survey, self._explained)]
+        if "past_data" not in kinds:  # Rows past the data give errors of their own.
+            notes += (error for cell, error in error_values(survey) if self._matters(cell))
+        actuals = {actual.line for _, actual in forecasts.values()} | {
+            one.working.tracks["actual"].line for one in self.outlooks
+        }
+        doubts = unexplained(survey, self._explained, actuals, self._measures.lines_compared(), self._recovery.role)
+        notes += islice(doubts, _MOST_LISTED)
         told: set[tuple[str, str]] = set()
         for note in notes:  # Without a mended book, the numbers show again what the pattern has shown.
             if not note.cell or (note.cell, note.grade) not in told or note.grade != "fault":
                 told.add((note.cell, note.grade))
                 audit.notes += [note] * (note not in audit.notes)
-        audit.checked += self._checked(labels.compared)
+        audit.checked += checked(survey, self.outlooks, self.baselines, labels.compared, self._measures.checked)
         if self.outlooks:
             main = self.outlooks[0]
             audit.corrected = corrected_fit(survey, main, labels.meant[main], beginnings[0].start, audit.path.stem)
-
-    def _checked(self, stated: int) -> Iterator[str]:
-        for outlook in self.outlooks:
-            working = outlook.working
-            roles = [role for role in working.tracks if role not in ("actual", "fitted", *working.unexplained)]
-            names = [wording.NOUNS[role] for role in (*roles, *["fitted"] * bool(outlook.fitted))]
-            periods = f"periods {working.start.period + 1} to {working.last}"
-            ahead = f", and {outlook.horizon} ahead" if outlook.ahead else ""
-            yield f"{working.form.model.title}: the {', '.join(names)} of {periods}{ahead}, against {working.tracks['actual'].line.place}."
-        for baseline in self.baselines:
-            yield f"{wording.baseline_explanation(baseline).title}: the one-step forecasts in {baseline.fitted.line.place}."
-        if self._survey.formulas:
-            yield f"The pattern of {len(self._survey.formulas):,} formulas."
-        if stated:
-            yield "The constants that are stated, against those that the numbers follow."
-        if count := self._measures.checked:
-            yield f"{count} error measure{'s' * (count > 1)}, worked again from the actuals and forecasts."
 
 
 def inspected(book: Book, request: Request) -> Inspection:

@@ -72,13 +72,14 @@ def _tolerance(working: Working, statement: Statement) -> float:
 def _readings(working: Working, name: str) -> list[tuple[str, float]]:
     """Each constant that a label could mean, with the value that the label should then have."""
     found = []
-    twin = equivalent_update(working.form, working.constants)
-    for _, constants in ((working.form, working.constants), *working.rivals, *[twin] * bool(twin)):  # type: ignore[misc]
+    twin = None if working.has_formulas else equivalent_update(working.form, working.constants)
+    for form, constants in ((working.form, working.constants), *working.rivals, *filter(None, [twin])):
         for meant in (one for one in _MAY_MEAN[name] if one in working.form.constants and one in constants):
             value = constants[meant]
             found.append((meant, 1 - value if (name, meant) == ("damping", "alpha") else value))
             found += [(meant, constants["alpha"] * value)] * (meant == "beta")  # as R's ets prints it
-            found += [(meant, (1 - constants["alpha"]) * value)] * (meant == "gamma" and not working.has_formulas)
+            if meant == "gamma" and constants["alpha"] < 1:  # An error-correction form may weight it by 1 − alpha.
+                found += [(meant, value / (1 - constants["alpha"]))] * (form.update == "previous")
     return found
 
 

@@ -216,8 +216,8 @@ class Measures:
                 if first.keys() & second.keys() or not few & many or actual in told:
                     continue
                 told.add(actual)
-                message = f"This {_TITLES[long.score.measure]} covers {len(many)} periods, but that in {where(short.score.cell)} covers {len(few)}"
-                message += "." if len(few) != len(many) else " others."
-                cause = "Methods can be compared only over the same periods. Start every measure where the latest one starts."
+                other = f"that in {where(short.score.cell)} covers {len(few)}{' others' * (len(few) == len(many))}"
+                message = f"This {_TITLES[long.score.measure]} covers {len(many)} periods, but {other}."
+                cause = "Methods can be compared only over the same periods. Start all where the latest starts."
                 shared = [pair for pair in long.pairs if self._survey.source(pair[0]) in few]
                 yield self._finding("fault", "different_periods", long, message, cause, self._values(shared))

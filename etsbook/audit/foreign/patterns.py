@@ -84,8 +84,10 @@ def _amounts_to(survey: Survey, line: Line, at: int, expected: Formula) -> bool:
 
     return all(
         mine[:5] == moved[:5]
-        or (position(mine.last, at) == position(usual.last, line.usual)
-        and (mine.first == moved.first or position(mine.first, at) == position(usual.first, line.usual)))
+        or (
+            position(mine.last, at) == position(usual.last, line.usual)
+            and (mine.first == moved.first or position(mine.first, at) == position(usual.first, line.usual))
+        )
         for mine, moved, usual in zip(own.refs, expected.refs, line.formula.refs, strict=True)
     )
 

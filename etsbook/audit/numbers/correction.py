@@ -1,5 +1,6 @@
 """A working as a Fit, worked without its faults."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -8,12 +9,15 @@ import numpy as np
 
 from etsbook.audit.numbers.outlook import Outlook
 from etsbook.audit.numbers.working import Start
+from etsbook.audit.sheets.lines import beside
 from etsbook.audit.sheets.survey import Survey
 from etsbook.errors import DataError
 from etsbook.excel.dates import starting_at
 from etsbook.fitted import Fit
 from etsbook.history.calendar import Calendar, Unit
+from etsbook.history.periods import read_periods
 from etsbook.history.series import History
+from etsbook.history.spacing import spaced
 from etsbook.methods.conventions import CONVENTIONS
 from etsbook.methods.equations import ADDITIVE
 from etsbook.planning import default_horizon, obstacle
@@ -33,6 +37,14 @@ def _calendar(survey: Survey, outlook: Outlook, first: int, last: int) -> Calend
                 return starting_at(Calendar(unit, datetime(2000, 1, 1)), float(labels[0]))
         if 1800 < labels[0] < 2200 and (steps == 1).all():
             return Calendar("year", int(labels[0]))
+    line = actual.line
+    for aside in range(1, min(line.lane, 4)):
+        texts = [survey.book.text(beside(actual.cell(t), line.across, aside=-aside)) for t in range(first, last + 1)]
+        with suppress(DataError):
+            stamps = read_periods(texts, "", None, "").stamps
+            calendar, numbers = spaced(list(stamps.values()))
+            if [numbers[stamps[text]] for text in texts if text in stamps] == list(range(1, len(texts) + 1)):
+                return calendar
     return Calendar(first=first)
 
 

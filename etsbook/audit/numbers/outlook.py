@@ -171,7 +171,7 @@ class Outlook:
         if run.wrong and mistakes and (marked or horizon > 1):
             for mistake, expr in variations(working.form.method(horizon), "forecast"):
                 mistaken = np.array([values.step(expr, at + 1) for at in run.wrong], dtype=float)
-                if (np.abs(found[wrong] - mistaken) <= tolerance[wrong]).all():
+                if (np.abs(found[wrong] - mistaken) <= tolerance[wrong]).mean() >= 0.75:
                     run.mistake = mistake
                     break
             complete = any(len(other.found) >= horizon and not other.wrong for other in self.ahead)

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from etsbook.audit.numbers.replay import Replay, likely_forms
+from etsbook.audit.numbers.forms import likely_forms
+from etsbook.audit.numbers.guessing import from_few_rows, from_forecasts
+from etsbook.audit.numbers.replay import Replay
 from etsbook.audit.numbers.roles import Caster
 from etsbook.audit.numbers.rowwise import Reading, Rows, best_reading
-from etsbook.audit.numbers.starts import convention_methods, name_conventions, start_by
-from etsbook.audit.numbers.working import STATES, Form, Working, actuals_of, from_first_actual
+from etsbook.audit.numbers.starts import name_conventions
+from etsbook.audit.numbers.working import STATES, Form, Working, from_first_actual
 from etsbook.audit.sheets.formula import SLOT
 from etsbook.audit.sheets.lines import Line, Track
 from etsbook.audit.sheets.survey import Survey
@@ -115,7 +117,7 @@ class Recovery:
             if (role := self.role(one.line)) in STATES:
                 tracks.setdefault(role, one.later(level.offset))
         forms = likely_forms(tracks, self._hints.cycle)
-        replayed = self._by_convention(tracks, forms) or self._replayed(tracks, forms)
+        replayed = self._replayed(tracks, forms)
         return replayed if replayed and not replayed.loose and len(replayed.slips) < max(faults, 1) else working
 
     def _is_telling(self, reading: Reading) -> bool:
@@ -183,18 +185,27 @@ class Recovery:
             if lines & (taken | explained()) or failures >= _MOST_REPLAYS:
                 continue
             forms = likely_forms(tracks, self._hints.cycle)
-            working = self._by_convention(tracks, forms) or self._replayed(tracks, forms)
+            working = self._replayed(tracks, forms)
             failures += working is None
             if working:
                 taken |= lines
                 yield working
 
     def _replayed(self, tracks: dict[str, Track], forms: list[Form]) -> Working | None:
+        count, cycle = len(tracks["actual"].periods), self._hints.cycle
+        if "fitted" in tracks and tracks["fitted"].periods.start > count:
+            return (
+                from_forecasts(tracks, forms, cycle, self._hints.constants)
+                if tracks["fitted"].periods.start == count + 1
+                else None
+            )
+        if working := from_few_rows(tracks, forms, cycle):
+            return working
         working = Replay(tracks).explain(forms)
         if working is None and "season" in tracks:  # The column may hold the index that a row uses, not its revision.
-            for cycle in dict.fromkeys(form.cycle for form in forms if form.season):
-                used = tracks | {"season": tracks["season"].later(cycle)}
-                working = working or Replay(used).explain([form for form in forms if form.cycle == cycle])
+            for length in dict.fromkeys(form.cycle for form in forms if form.season):
+                used = tracks | {"season": tracks["season"].later(length)}
+                working = working or Replay(used).explain([form for form in forms if form.cycle == length])
         return working if working and self._moves_enough(working) else None
 
     def _moves_enough(self, working: Working) -> bool:
@@ -210,23 +221,6 @@ class Recovery:
         return bool(np.median(errors) > (12 if working.loose else 2) * coarsest) and (
             working.constants["alpha"] > 1e-6 or len(shown) > 1
         )
-
-    def _by_convention(self, tracks: dict[str, Track], forms: list[Form]) -> Working | None:
-        """Too few numbers to find start values from may still bear out those of a convention."""
-        actuals = actuals_of(tracks["actual"])
-        if (
-            max(len(track.periods) for role, track in tracks.items() if role != "actual")
-            > max(form.cycle for form in forms) + 4
-        ):
-            return None
-        fixed = [form._replace(update="never") for form in forms if form.season and form.update == "new"]
-        for form in (form for form in (*fixed, *forms) if form.trend < 2):
-            for method in convention_methods(form, len(actuals), self._hints.cycle):
-                start = start_by(method, actuals)
-                replay = Replay(tracks, start=start) if start else None
-                if replay and (trial := replay.trial(form, {})) and trial.within():
-                    return replay.explain([form], trial.constants)
-        return None
 
     def _groups(self, anything_found: bool) -> Iterator[dict[str, Track]]:
         """Actuals with the columns headed as states beside them, then with each that could be a forecast."""

@@ -92,7 +92,7 @@ class Caster:
             trends += [(track, ADDITIVE), *[(track, MULTIPLICATIVE)] * _near_one(track.line)]
         scored = []
         for trend, form in trends:
-            drift = trend and put_in(form, self._before, trend.take(periods)) - self._before
+            drift = put_in(form, self._before, trend.take(periods)) - self._before if trend else None
             left, alpha, _ = _blend(self._now - self._before, pulls, drift)
             # Ties go to the simpler; a copy of the actuals fits with an alpha of 1.
             left = np.where((np.abs(alpha) > 1e-6) & (np.abs(alpha - 1) > 1e-6), np.maximum(left, 1e-9), np.inf)
@@ -102,7 +102,7 @@ class Caster:
             ]
         for _, (y, index, season_form), trend, form in sorted(scored, key=lambda entry: entry[0])[:3]:
             if not trend or trend.line not in (y.line, index and index.line):
-                yield self._completed(y, trend, form, index, season_form)
+                yield from self._completed(y, trend, form, index, season_form)
 
     def _others(self, role: str, taken: dict[str, Track]) -> list[Track]:
         """Lines that are worked from the level, or stand beside it."""
@@ -112,18 +112,25 @@ class Caster:
 
     def _completed(
         self, y: Track, trend: Track | None, trend_form: int, index: Track | None, season_form: int
-    ) -> Casting:
+    ) -> Iterator[Casting]:
+        """With any state that the level should read but does not, and then without."""
         tracks, form = {"actual": y, "level": self._level}, Form(trend_form)
         if trend:
             tracks["trend"] = trend.later(1)
         elif found := self._unused_trend(tracks):
             tracks["trend"], form = found[0], Form(found[1])
         if season := self._season(tracks, index, season_form):
-            tracks["season"], form = season[0], form._replace(season=season[1], cycle=season[2], update=season[3])
-            new_level = Track(self._level.line, -season[0].offset)
-            if self._linked and form.update == "new" and new_level not in self._survey.reads(season[0].line):
-                form = form._replace(update="previous")
-        return Casting(from_first_actual(tracks), form)
+            track, shape, cycle, update = season
+            if (
+                self._linked
+                and update == "new"
+                and Track(self._level.line, -track.offset) not in self._survey.reads(track.line)
+            ):
+                update = "previous"
+            seasonal = form._replace(season=shape, cycle=cycle, update=update)
+            yield Casting(from_first_actual(tracks | {"season": track}), seasonal)
+        if index is None:
+            yield Casting(from_first_actual(tracks), form)
 
     def _unused_trend(self, tracks: dict[str, Track]) -> tuple[Track, int] | None:
         for track, form in product(self._others("trend", tracks), (ADDITIVE, MULTIPLICATIVE)):
@@ -136,11 +143,18 @@ class Caster:
     def _season(self, tracks: dict[str, Track], used: Track | None, form: int) -> tuple[Track, int, int, str] | None:
         """The track of each index as it is revised, its form, the season's length and its update."""
         survey, periods, options = self._survey, self._periods, list[tuple[Track, int]]()
+        if used and self._linked and not survey.rests_on(used.line, self._level.line):  # Nothing revises them.
+            numbers = used.line.numbers
+            alike = (
+                lag for lag in self._cycles if lag < len(numbers) and np.mean(numbers[lag:] == numbers[:-lag]) > 0.7
+            )
+            cycle = min(alike, default=self._cycle or len(numbers))
+            return used.later(cycle), form, cycle, "never"
         lines = [used.line] if used else list(dict.fromkeys(one.line for one in self._others("season", tracks)))
         for line in lines:
             own_lags = tuple(-one.offset for one in survey.reads(line) if one.line is line and one.offset < -1)
             placed = [one for one in (*survey.readers(self._level.line), *self._related) if one.line is line]
-            for cycle in own_lags[:1] or (self._cycles if used or line.role == "season" else ()):
+            for cycle in own_lags[:1] or (self._cycles if used or (line.role == "season" and not line.formula) else ()):
                 shifted = [used.later(cycle + slip) for slip in (0, -1, 1)] if used else []
                 options += [(track, cycle) for track in dict.fromkeys([*shifted[:1], *placed, *shifted[1:]])]
         actual, scored = tracks["actual"].take(periods), []

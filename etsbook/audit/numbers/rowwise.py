@@ -39,6 +39,10 @@ class Rows:
         self.periods = range(1, max(track.periods.stop for track in tracks.values()))
         self._reach = range(1 - self._lead, self.periods.stop + 1)
         self.columns = {role: track.take(self._reach) for role, track in tracks.items()}
+        if form.update == "never" and "season" in tracks:  # One season of fixed indices serves for all.
+            indices = self.columns["season"]
+            for same in (indices[position :: form.cycle] for position in range(form.cycle)):
+                same[np.isnan(same)] = middle(same)
         self._slack = {role: tracks[role].line.slack(column) for role, column in self.columns.items()}
         self._slack["actual"] = np.minimum(
             self._slack["actual"], max(slack_of_actuals(tracks), 1e-9 * tracks["actual"].line.size)
@@ -110,8 +114,9 @@ class Rows:
             return {**known, **dict.fromkeys(free, 0.0)}
 
         def misfit(trials: Array) -> Array:
-            off: Array = (found - self.worked(expr, {**known, **dict(zip(free, trials, strict=True))})) / tolerance
-            return off[usable]
+            worked = self.worked(expr, {**known, **dict(zip(free, trials, strict=True))})
+            off: Array = ((found - worked) / tolerance)[usable]
+            return off
 
         low, high = np.array([_LIMITS.get(name, (-np.inf, np.inf)) for name in free]).T
         best, _ = solve(misfit, np.array([guess[name] for name in free]), np.ones(len(free)), low, high, robust=True)
@@ -171,6 +176,9 @@ class Reading:
         working = Working(rows.tracks, form, constants, start, last, unworked=len(set(early.tolist())))
         working.unexplained = [role for role in form.states if role not in self.followed]
         working.slips = [*self._slips(range(first, last)), *self._past_the_data()]
+        if working.unexplained:  # With part of the method unknown, a named mistake would be a guess.
+            working.unexplained += [role for role, (mistake, _) in self.followed.items() if mistake]
+            working.slips = [slip for slip in working.slips if slip.role not in working.unexplained]
         return working
 
     def _last(self, constants: dict[str, float], misfits: Array) -> int:

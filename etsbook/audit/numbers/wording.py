@@ -22,8 +22,11 @@ def _plain(value: float) -> float:
 
 def explanation(outlook: Outlook) -> Explanation:
     working = outlook.working
-    start, tracks = working.start, working.tracks | {"fitted": track for track in outlook.fitted[:1]}
-    tracks |= {"forecast": run.track for run in outlook.ahead[:1]}
+    start, tracks = working.start, dict(working.tracks)
+    if outlook.fitted:
+        tracks["fitted"] = outlook.fitted[0]
+    if outlook.ahead:
+        tracks["forecast"] = outlook.ahead[0].track
     states = {"level": _plain(start.level), "trend": _plain(start.trend), "season": list(map(_plain, start.indices))}
 
     def one(form: Form, constants: dict[str, float]) -> Explanation:

@@ -8,7 +8,7 @@ from etsbook.audit.own.alignment import Alignment
 from etsbook.audit.own.reference import Reference
 from etsbook.audit.sheets.book import Address, Book, Patch
 from etsbook.audit.sheets.formula import Ref, named, parse
-from etsbook.excel.formulas import ACTUALS
+from etsbook.excel.layout import sheet_prefix
 
 _BY_POSITION = re.compile(r"INDEX\(|MATCH\(|SUMPRODUCT\(")  # a blank row in a range misleads these
 
@@ -32,7 +32,7 @@ def cell_differences(reference: Reference, book: Book, alignment: Alignment) -> 
         found = formulas.get(cell)
         if found == text and not (moved and _may_have_moved(original, text, alignment)):
             continue
-        expected = alignment.followed(parse(text, original))
+        expected = alignment.followed(written := parse(text, original))
         if alignment.is_deleted(original) or not all(ref.sheet for ref in expected.refs):
             continue  # The deletion is the cause, and is reported once.
         if found is None:
@@ -45,7 +45,7 @@ def cell_differences(reference: Reference, book: Book, alignment: Alignment) -> 
                 kind = "shifted_reference"
             else:
                 continue
-        wrong.append((kind, original, expected.text(cell[0]) if moved else text))
+        wrong.append((kind, original, text if expected == written else expected.text(cell[0])))
     for original, number in reference.numbers.items():
         if book.values.get(alignment.place(original)) != number and not alignment.is_deleted(original):
             wrong.append(("changed_number", original, number))
@@ -59,7 +59,7 @@ def cell_differences(reference: Reference, book: Book, alignment: Alignment) -> 
 
 
 def _may_have_moved(original: Address, text: str, alignment: Alignment) -> bool:
-    return original[0] in alignment.changed or ("!" in text and any(sheet in text for sheet in alignment.changed))
+    return original[0] in alignment.changed or ("!" in text and any(map(text.__contains__, alignment.changed)))
 
 
 def name_differences(reference: Reference, book: Book, alignment: Alignment) -> Iterator[Difference]:
@@ -84,35 +84,35 @@ def structure_differences(reference: Reference, book: Book, alignment: Alignment
     for sheet in (sheet for sheet in fresh.sheets if sheet in alignment.changed):
         cells = sorted(cell for cell in (*fresh.formulas, *reference.numbers, *reference.inputs) if cell[0] == sheet)
         if sheet not in alignment.sheets:
-            needed = any(ref.sheet == sheet for cell, ref in _references(fresh, None) if cell[0] in alignment.sheets)
+            needed = any(cell[0] in alignment.sheets for cell, _ in _references_to(fresh, sheet))
+            needed = needed or any(sheet_prefix(sheet) in cells for cells in fresh.names.values())
             yield Difference("deleted_sheet" if needed else "dropped_sheet", (sheet, 1, 1), subject=sheet)
             continue
-        for axis, kind, shifts in ((1, "deleted_row", alignment.rows), (2, "deleted_column", alignment.columns)):
-            # Neighbours that were deleted together now share one place.
-            lost = {shifts[sheet](cell[axis]): cell for cell in reversed(cells) if cell[axis] in shifts[sheet].deleted}  # type: ignore[arg-type]
-            yield from (Difference(kind, alignment.place(cell)) for cell in lost.values())
+        # Neighbours that were deleted together now share one place.
+        down, along = alignment.rows[sheet], alignment.columns[sheet]
+        lost = {("deleted_row", down(cell[1])): cell for cell in cells[::-1] if cell[1] in down.deleted}
+        lost |= {("deleted_column", along(cell[2])): cell for cell in cells[::-1] if cell[2] in along.deleted}
+        yield from (Difference(kind, alignment.place(cell)) for (kind, _), cell in lost.items())
         for before, rows in alignment.rows[sheet].inserted:
             if cell := _broken_by_insertion(fresh, book, alignment, sheet, before, rows):
                 yield Difference("inserted_row", cell)
 
 
-def _references(fresh: Book, only: re.Pattern[str] | None) -> Iterator[tuple[Address, Ref]]:
+def _references_to(fresh: Book, sheet: str) -> Iterator[tuple[Address, Ref]]:
+    names = [name for (_, name), cells in fresh.names.items() if sheet in cells and ":" in cells]
     for cell, text in fresh.formulas.items():
-        if only is None or only.search(text):
-            yield from ((cell, ref) for ref in parse(text, cell, fresh).refs)
+        if cell[0] == sheet or sheet in text or (names and any(name in text for name in names)):
+            yield from ((cell, ref) for ref in parse(text, cell, fresh).refs if ref.sheet == sheet)
 
 
 def _broken_by_insertion(
     fresh: Book, book: Book, alignment: Alignment, sheet: str, before: int, rows: range
 ) -> Address | None:
     """A cell of the new rows that lies in a range: one that is counted along, or any if the cell holds a number."""
-    for _, ref in _references(fresh, re.compile(f":|{ACTUALS}")):
-        if ref.sheet == sheet and ref.top < before <= ref.bottom:
+    for reader, ref in _references_to(fresh, sheet):
+        if ref.top < before <= ref.bottom:
             now, _, column = alignment.place(ref.first)
-            if any(book.number((now, row, column)) is not None for row in rows):
+            filled = any(book.number((now, row, column)) is not None for row in rows)
+            if filled or _BY_POSITION.search(fresh.formulas[reader]):
                 return now, rows.start, column
-    for _, ref in _references(fresh, _BY_POSITION):
-        if ref.sheet == sheet and ref.top < before <= ref.bottom:
-            now, _, column = alignment.place(ref.first)
-            return now, rows.start, column
     return None

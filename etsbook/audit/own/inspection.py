@@ -9,7 +9,7 @@ from etsbook.algebra.values import Values
 from etsbook.audit.own.alignment import Alignment
 from etsbook.audit.own.differences import Difference, cell_differences, name_differences, structure_differences
 from etsbook.audit.own.reference import Reference, address
-from etsbook.audit.result import Finding, Step, stale_finding
+from etsbook.audit.result import Finding, Grade, Step, stale_finding
 from etsbook.audit.sheets.book import Address, Book, Patch, Value, is_error, where
 from etsbook.audit.sheets.engines import Engine, agree, less
 from etsbook.audit.sheets.formula import named
@@ -85,9 +85,9 @@ class Inspection:
         message, cause = _WORDS[kind]
         if difference.original is None:
             right = self._fit.values["forecast"][-1] if self._fit else None
-            grade = "remark" if kind == "dropped_sheet" else "fault"
+            grade: Grade = "remark" if kind == "dropped_sheet" else "fault"
             effect = less(self._value(self._final), right)
-            return Finding(grade, kind, where(cell), message.format(difference.subject), cause, effect=effect)  # type: ignore[arg-type]
+            return Finding(grade, kind, where(cell), message.format(difference.subject), cause, effect=effect)
         found, content = self._value(cell), difference.repair[cell]
         expected = self._repaired(cell) if priced else None
         if kind == "overwritten" and agree(found, expected):

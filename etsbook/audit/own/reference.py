@@ -7,15 +7,14 @@ from functools import lru_cache
 from etsbook import limits
 from etsbook.algebra.calculation import Calculation
 from etsbook.algebra.values import Values
+from etsbook.audit.own.recorder import recorded
 from etsbook.audit.sheets.book import Address, Book
 from etsbook.audit.sheets.formula import named
-from etsbook.audit.sheets.xlsx import read_xlsx
 from etsbook.errors import DataError
 from etsbook.excel.about import ABOUT
 from etsbook.excel.dates import FIRST_DATE
 from etsbook.excel.description import decode
 from etsbook.excel.layout import Layout, Place
-from etsbook.excel.workbook import workbook_bytes
 from etsbook.history.series import History
 from etsbook.rebuilding import calculation_from
 from etsbook.report import Report
@@ -75,9 +74,7 @@ def reference_for(described: str, file: str) -> Reference:
         ) from None
     values = _stand_ins(calculation, layout)
     history = History(tuple(values[calculation.needs.column]), description["calendar"])
-    book = read_xlsx(
-        workbook_bytes(Report("", history, season_length, values, sample=description["kind"] == "template"), spare)
-    )
+    book = recorded(Report("", history, season_length, values, sample=description["kind"] == "template"), spare)
     places = [layout.data, *(layout.places[quantity.name] for quantity in calculation.typed)]
     first_date = named(book, FIRST_DATE)
     assert first_date is not None

@@ -42,7 +42,7 @@ class Line:
 
     @property
     def lane(self) -> int:
-        return self.cells[0][1 if self.across else 2]
+        return self.cells[0][1] if self.across else self.cells[0][2]
 
     @property
     def place(self) -> str:

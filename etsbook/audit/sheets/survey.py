@@ -41,7 +41,7 @@ class Survey:
             for cell in cells:
                 formula, following = self.formulas.get(cell), beside(cell, across, along=1)
                 if formula and self.formulas.get(following) == formula.moved(not across, across):
-                    back = cell[1 + across] - 1
+                    back = (cell[2] if across else cell[1]) - 1
                     filled += 1 + 4 * any(ref[1 + across] == back and not ref.locks[across] for ref in formula.refs)
                 elif (text := self.book.text(cell)) and len(text) < 60 and words.role_of(text):
                     below = (beside(cell, across, along=step) for step in range(1, 8))

@@ -10,7 +10,7 @@ from etsbook.history import words
 from etsbook.history.choices import NO_COLUMN, Choices
 from etsbook.history.items import UNNAMED, is_label, item_names, telling_apart
 from etsbook.history.periods import looks_like_periods
-from etsbook.history.records import Records, filled_down, unwound, within_years
+from etsbook.history.records import Records, filled_down, unit_of_cycle, unwound, within_years
 from etsbook.history.sheet import Sheet
 from etsbook.history.stamps import SURE, position_of, readings, year_of
 from etsbook.history.table import TIMELY, Column, Table, kind_of, usual_kind
@@ -42,6 +42,8 @@ def _heads_periods(row: list[Any], below: list[Column], above: list[list[Any]]) 
     named = [column for column in over_numbers if kind_of(row[column.index]) in TIMELY]
     heads = named if len(named) >= 2 else [column for column in over_numbers if kind_of(row[column.index]) == "number"]
     if len(heads) < 2 or all(column.kind == "blank" for column in heads):
+        return False
+    if all(kind_of(column.cells[0]) in TIMELY for column in heads):  # Years above their months.
         return False
     cells = [row[column.index] for column in heads]
     side = [column for column in below if column not in heads and column.kind != "blank"]
@@ -101,7 +103,8 @@ def read_across(sheet: Sheet, heading_row: int, choices: Choices) -> Records:
     items = None
     if naming or (len(rows) > 1 and not axis and choices.item_column is None):
         names = item_names(naming) if naming else [UNNAMED] * len(rows)
-        names = [table.place(row) if name == UNNAMED else name for row, name in zip(rows, names, strict=True)]
+        bare = (not axis and all(column.cells[at] == "" for column in naming) for at in range(len(rows)))
+        names = [table.place(row) if blank else name for row, name, blank in zip(rows, names, bare, strict=True)]
         items = [name for name in names for _ in heads]
     ordered = list(heads)
     values = list(chain.from_iterable(zip(*([column.cells[row] for row in rows] for column in ordered), strict=True)))
@@ -160,14 +163,14 @@ def _along(
         above = filled_down([column[heading_row - 1] for column in sheet.columns])
         years = [above[column.index] for column in heads]
         if all(year_of(_period_in(year)) for year in years):
-            return within_years(map(_period_in, years), cells, unit)
+            return within_years([*map(_period_in, years)], cells, unit)
     return unwound(cells, None, unit) if kind_of(cells[0]) == "position" else (cells, 1)
 
 
 def _unit_of(cells: Sequence[Any], heading: str) -> str | None:
     """The unit of cells that are all places in a cycle."""
     filled = [cell for cell in cells if cell != "" and not words.mentions_total(cell)]
-    unit = unit_named(heading) or {4: "quarter", 12: "month", 52: "week", 53: "week"}.get(len(set(filled)))
+    unit = unit_named(heading) or unit_of_cycle(len(set(filled)))
     positions = [position_of(cell, unit) for cell in filled]
     known = [position.unit for position in positions if position]
     return known[0] if len(known) > 0.9 * len(filled) else None

@@ -8,6 +8,7 @@ from etsbook import limits
 from etsbook.errors import DataError
 from etsbook.history.choices import Choices
 from etsbook.history.gathering import Gatherer
+from etsbook.history.items import UNNAMED
 from etsbook.history.numbers import Numbers, read_numbers
 from etsbook.history.records import Records
 from etsbook.history.series import Failure, Reading
@@ -20,7 +21,7 @@ def assemble(records: Records, choices: Choices, name: str, where: str) -> Readi
     groups = _groups(records, name, where)
     numbers = read_numbers(records.values, choices.decimal, where=where, separator=records.separator)
     if records.periods is None:
-        timing = in_order(numbers, groups.values(), choices, where)
+        timing = in_order(records, numbers, groups.values(), choices, where)
     else:
         timing = timed(records, numbers, choices, where)
     notes = (*records.notes, *timing.notes, *_number_format(records, numbers))
@@ -29,6 +30,8 @@ def assemble(records: Records, choices: Choices, name: str, where: str) -> Readi
         notes += (f"Left out, as totals: {listed(sorted(map(quoted, totals)))}.",)
         groups = {item: rows for item, rows in groups.items() if item not in totals}
     _refuse_too_many(len(groups), where)
+    if list(groups) == [UNNAMED]:
+        groups = {name: groups[UNNAMED]}
     gatherer = Gatherer(records, numbers, timing, choices, notes)
     gatherer.refuse_too_much_filling(groups.values(), where)
     histories, failed = [], []

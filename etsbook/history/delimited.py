@@ -67,6 +67,8 @@ def _digits_in_whole_cells(rows: list[list[str]]) -> int:
 
 def _is_one_column(lines: list[str], numbers: list[str], mark: str, decimal: str | None) -> bool:
     """A line such as 12,5 or 1 234 is one number or two cells."""
+    if len(lines) == 1:
+        return lines[0].count(mark) < 3
     headings = lines[: lines.index(numbers[0])]
     if mark == "," and headings and mark in headings[-1]:
         return False

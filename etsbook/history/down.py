@@ -24,11 +24,15 @@ def read_down(table: Table, choices: Choices, where: str) -> Records:
     if timing is None:
         timing = period_columns(free, bool(valued), where)
     free = [column for column in free if column not in timing]
+    last_resort = [column for column in free if column.kind == "number"][-1:]
     # Other columns about time, such as a month's name beside its date, are neither items nor values.
     free = [column for column in free if not is_called(column.name, words.PERIOD) and not _is_dated(column)]
     labels = [column for column in free if is_label(column)]
     numeric = [column for column in free if column.kind == "number" and not is_label(column)]
-    dates = list(zip(*(filled_down(column.cells) for column in timing), strict=True)) if len(timing) > 1 else None
+    if not numeric and not valued and not _spoilt(free):  # Values headed "Customers" or "Days", or padded with zeros.
+        numeric, labels = last_resort, [column for column in labels if column not in last_resort]
+    # Only their repeats matter here, and hashes take less memory than tuples.
+    dates = [*map(hash, zip(*(filled_down(c.cells) for c in timing), strict=True))] if len(timing) > 1 else None
     if naming is None:
         naming = _item_columns(labels, numeric, dates or (timing[0].cells if timing else None), choices, where)
     valued = valued or _value_columns([c for c in numeric if c not in naming], free, bool(naming), choices, where)
@@ -101,12 +105,14 @@ def _undated_items(labels: list[Column], choices: Choices, where: str) -> list[C
     return []
 
 
+def _spoilt(columns: list[Column]) -> list[Column]:
+    """A column of values stays one however many of its cells are wrong: a price must not take its place."""
+    return [c for c in columns if c.kind != "number" and is_called(c.name, words.QUANTITY - words.REMARK)]
+
+
 def _value_columns(numeric: list[Column], free: list[Column], long: bool, choices: Choices, where: str) -> list[Column]:
     """One column, or with no column of items, perhaps one for each item."""
-    # A column of values stays one however many of its cells are wrong; a price must not take its place.
-    spoilt = [
-        column for column in free if column.kind != "number" and is_called(column.name, words.QUANTITY - words.REMARK)
-    ]
+    spoilt = _spoilt(free)
     if spoilt and not any(is_called(column.name, words.QUANTITY) for column in numeric):
         return spoilt[:1]
     if not numeric:
@@ -165,6 +171,7 @@ def _records(table: Table, timing: list[Column], naming: list[Column], valued: l
         timing[0].name if timing else "",
         cycle,
         table.sheet.separator,
+        not table.sheet.from_frame,
     )
 
 

@@ -53,6 +53,8 @@ def period_index(history: History, first: int, count: int) -> pd.Index:
         return pd.PeriodIndex.from_ordinals(ordinals, freq=start.freq, name=name)
     if type(step) is pd.DateOffset:  # Added one by one, the 30th would stay the 28th after February.
         return pd.DatetimeIndex([start + step * passed for passed in range(first - 1, first - 1 + count)], name=name)
+    if start.tz:  # Adding days would add 24 hours each, across a change to summer time.
+        return pd.date_range(start, periods=first - 1 + count, freq=step, name=name)[first - 1 :]
     return pd.date_range(start + step * (first - 1) if first != 1 else start, periods=count, freq=step, name=name)
 
 

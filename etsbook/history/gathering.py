@@ -136,10 +136,12 @@ class Gatherer:
             problem = f"is missing, next to {self._records.place(places[gap - 1])}"
         others = f"; it is the first of {count:,} gaps" if count > 1 else ""
         sparse = self._timing.calendar.unit in ("hour", "day") and count > len(present) / 10
-        totalling = " Or total the rows with --per week or --per month." if sparse else ""
+        other_way = " Or total the rows with --per week or --per month." if sparse else ""
+        if self._records.periods is None:
+            other_way = " If it stands for no period, delete it."
         return (
             f"{self._name(gap)} {problem}{others}. "
-            f"Give --gaps zero if nothing was sold, or --gaps interpolate if the value is unknown.{totalling}"
+            f"Give --gaps zero if nothing was sold, or --gaps interpolate if the value is unknown.{other_way}"
         )
 
 

@@ -41,7 +41,7 @@ def telling_apart(labels: Sequence[Column], periods: Sequence[Any] | None) -> li
     repeats = _repeats([*dated, *(filled_down(column.cells) for column in chosen)])
     for column in candidates[len(chosen) :]:
         # A few repeats are faults in the data, and a column that differs on every row numbers the orders.
-        if repeats <= (len(column.cells) // 50 if chosen else 0):
+        if repeats <= (len(column.cells) // 10 if chosen else 0):
             break
         if periods is not None and len(set(column.cells)) > 0.8 * len(column.cells) > 4:
             continue

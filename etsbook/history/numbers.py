@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Number
@@ -13,7 +13,7 @@ from typing import Any
 from etsbook import limits
 from etsbook.errors import DataError
 
-_MISSING = re.compile(r"[-–—.?]*|#?n[/.]?[av]\.?|nan|null|none|<na>|missing", re.IGNORECASE)
+_MISSING = re.compile(r"[-–—.?`]*|#?n[/.]?[av]\.?|nan|null|none|<na>|missing", re.IGNORECASE)
 _CURRENCY = (
     r"(?:[A-Z]{0,2}\$|[£¥€₹₩₽₺₪₫₱₦฿]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR"
     r"|SGD|HKD|AED|[Kk]r\.?|zł|Kč|Rs\.?|Fr\.)"
@@ -45,10 +45,10 @@ def read_numbers(
     """`separator` is that of the text file, if any. Raises DataError if the decimal mark could be either."""
     decimal = decimal or _decimal_mark(cells, where, separator)
     mark, values, faults = decimal or "point", list[float | None](), {}
-    convert: Any = float if mark == "point" else _plain_with_comma
+    convert = _shortcut(cells, decimal)
     for cell in cells:
         try:
-            value = convert(cell)
+            value: float | None = convert(cell)
         except (ValueError, TypeError, OverflowError):
             value = None if is_missing(cell) else _dressed(cell, mark)
         if value is not None and (not -limits.MAX_MAGNITUDE <= value <= limits.MAX_MAGNITUDE or type(cell) is bool):
@@ -84,9 +84,19 @@ def number_in(text: str, decimal: str) -> float | None:
     return _SIGNS[parts[1] + parts[5]] * (value / 100 if parts[4] else value)
 
 
-def _plain_with_comma(cell: Any) -> float:
-    # A point becomes something that float refuses, and so gets the full check of its groups.
-    return float(cell.replace(".", "?").replace(",", ".") if isinstance(cell, str) else cell)
+def _shortcut(cells: Sequence[object], decimal: str | None) -> Callable[[Any], float]:
+    """Converts the column's usual cells quickly, and raises for any that needs `number_in`."""
+    if decimal is None or (decimal == "point" and not any("," in text for text in islice(_marked(cells), _SAMPLE))):
+        return float
+    point, group = (".", ",") if decimal == "point" else (",", ".")
+    is_usual = re.compile(rf"[$£€]?-?(?:[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+|\d+)(?:[{point}]\d+)?(?: ?€)?").fullmatch
+
+    def convert(cell: Any) -> float:
+        if isinstance(cell, str) and not is_usual(cell):
+            raise ValueError(cell)
+        return float(cell.strip("$£€").replace(group, "").replace(point, ".") if isinstance(cell, str) else cell)
+
+    return convert
 
 
 def _dressed(cell: object, decimal: str) -> float:

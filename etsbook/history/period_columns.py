@@ -8,16 +8,18 @@ from etsbook.errors import DataError, OptionError
 from etsbook.history import words
 from etsbook.history.items import names_items
 from etsbook.history.periods import looks_like_periods
-from etsbook.history.records import filled_down, unwound, within_years
+from etsbook.history.records import filled_down, unit_of_cycle, unwound, within_years
 from etsbook.history.stamps import SURE, position_of, readings, year_of
 from etsbook.history.table import Column, kind_of
 from etsbook.history.words import is_called, listed, mentions, text_of, unit_named
 
-_PARTS = ("month", "week", "quarter")
+_PARTS = ("month", "week", "quarter", "period")
 
 
 def period_columns(columns: list[Column], values_known: bool, where: str) -> list[Column]:
     """One column; a year and a part of it; a year, month and day; or none."""
+    if len(columns) == 1 and not values_known and columns[0].kind == "number":
+        return []
     possible = [column for column in columns if column.kind != "blank" and not names_items(column)]
     named = [column for column in possible if mentions(column.name, words.PERIOD)]
     dated = [column for column in possible if column.kind == "period" and _is_dated(column)]
@@ -28,7 +30,6 @@ def period_columns(columns: list[Column], values_known: bool, where: str) -> lis
     numeric = [column for column in columns if column.kind == "number"]
     spare = numeric if values_known or len(numeric) > 1 else []
     called = [column for column in named if is_called(column.name, words.PERIOD)]
-    called = [column for column in called if column.kind != "number" or column in spare or len(columns) > 1]
     worded = [column for column in possible if column.kind in ("period", "position")]
     counting = (column for column in spare[:2] if column in possible and _counts(column))
     # Of "t" and "Quarter", the one that tells more rows apart is the period.
@@ -120,8 +121,7 @@ def _unit_of(column: Column) -> str | None:
     if worded := next(filter(None, map(position_of, column.sample)), None):
         return worded.unit
     last = max((position.number for cell in cells if (position := position_of(cell, "week"))), default=0)
-    by_reach = {4: "quarter", 12: "month", 52: "week", 53: "week"}.get(last)
-    return unit_named(column.name) or by_reach
+    return unit_named(column.name) or unit_of_cycle(last)
 
 
 def _counts(column: Column) -> bool:

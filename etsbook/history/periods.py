@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from etsbook.errors import DataError
 from etsbook.history.spacing import fullness, spaced
@@ -14,7 +14,7 @@ from etsbook.history.words import quoted, unit_named
 DATE_ORDERS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 # Where several fit, the first is meant.
 _FORMATS = (
-    "mmm yy", "yyyy/yy", "yyyymm", "yyyyww", "mmyyyy", "wwyyyy", "yyyyq", "yyyymmdd", "yyyy", "serial", "decimal year",
+    "mmm yy", "yyyy/yy", "yyyymm", "yyyyq", "yyyyww", "mmyyyy", "wwyyyy", "yyyymmdd", "yyyy", "serial", "decimal year",
 )  # fmt: skip
 _FINE_TO_COARSE = ("count", "day", "week", "month", "quarter", "year")
 
@@ -130,7 +130,7 @@ def _note(stamps: dict[object, Stamp], chosen: str) -> str:
     """Shows the format by an example, unless the cells can be read only one way."""
     if chosen in (SURE, "count", "yyyy"):
         return ""
-    cell, stamp = next(reversed(stamps.items()))
+    cell, stamp = list(islice(stamps.items(), 2))[-1]  # The first is often 01/01, which shows nothing.
     calendar, _ = spaced([stamp])
     if quoted(cell) == quoted(calendar.label(1)):
         return ""

@@ -1,6 +1,6 @@
 """What every layout comes to: one record for each value, with its item and its period."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any
@@ -19,6 +19,12 @@ class Records:
     period_heading: str = ""
     cycle: int = 1  # see Calendar
     separator: str | None = None
+    from_file: bool = False
+
+
+def unit_of_cycle(length: int) -> str | None:
+    """What a year of that many parts is made of."""
+    return {4: "quarter", 12: "month", 13: "period", 52: "week", 53: "week"}.get(length)
 
 
 def filled_down(cells: list[Any]) -> list[Any]:
@@ -28,18 +34,18 @@ def filled_down(cells: list[Any]) -> list[Any]:
     return list(accumulate(cells, lambda above, cell: above if cell == "" else cell))
 
 
-def within_years(years: Iterable[Any], parts: Iterable[Any], unit: str | None) -> tuple[list[Any], int]:
+def within_years(years: Sequence[Any], parts: Sequence[Any], unit: str | None) -> tuple[list[Any], int]:
     """Periods from a year and a month, quarter or week, and their cycle. A pair that is none stays as its text."""
-    pairs = list(zip(years, parts, strict=True))
     periods: dict[tuple[Any, Any], Stamp | str] = {}
-    cycle = 1
-    for year, part in set(pairs):
-        number, position = year_of(year), position_of(part, unit)
-        stamp = in_year(number, position) if number is not None and position else None
+    cycle, numbered = 1, {year: year_of(year) for year in set(years)}
+    earlier = min(filter(None, numbered.values()), default=1) - 1 if unit == "period" else 0
+    for year, part in set(zip(years, parts, strict=True)):
+        number, position = numbered[year], position_of(part, unit)
+        stamp = in_year(number - earlier, position) if number is not None and position else None
         periods[year, part] = stamp or f"{text_of(year)} {text_of(part)}".strip()
         if position and stamp and stamp.unit == "count":
             cycle = CYCLES[position.unit]
-    return list(map(periods.__getitem__, pairs)), cycle
+    return list(map(periods.__getitem__, zip(years, parts, strict=True))), cycle
 
 
 def unwound(cells: Sequence[Any], items: Sequence[str] | None, unit: str | None) -> tuple[list[Any], int]:

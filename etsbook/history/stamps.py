@@ -1,14 +1,14 @@
 """Every period that one cell could stand for. The column then decides between them."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, timedelta
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, cast
 
-from etsbook.history.calendar import WEEKDAYS, Unit
-from etsbook.history.words import text_of
+from etsbook.history.calendar import Unit
+from etsbook.history.tokens import split_time, tidy, tokens, weekday_in
 
 
 class Stamp(NamedTuple):
@@ -24,40 +24,10 @@ class Position(NamedTuple):
 
 
 SURE = "sure"  # the format of a cell that can be read only one way
-CYCLES = {"quarter": 4, "month": 12, "week": 52, "day": 7}
+CYCLES = {"quarter": 4, "month": 12, "week": 52, "day": 7, "period": 13}
 _YEARS = range(1600, 2400)
 _LAST_SHORT_YEAR = 2044
 _SERIALS = (25_569, 73_051)  # 1970 to 2099
-_MONTH_NAMES = (
-    "january januar jänner janvier enero gennaio januari janeiro",
-    "february februar février fevrier febrero febbraio februari fevereiro",
-    "march märz maerz mrz mär mars marzo maart mrt março",
-    "april avril abril aprile",
-    "may mai mayo maggio mei maio",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august août aout agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember décembre decembre diciembre dicembre dezembro",
-)
-_MONTHS = {
-    name[:length]: month
-    for month, names in enumerate(_MONTH_NAMES, 1)
-    for name in names.split()
-    for length in (3, 4, 5, len(name))
-    if name[:length] != "jui"
-}
-_WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)(?:s|r|rs|(?:s|nes|rs|ur)?day)?"
-_TIME = re.compile(r"[ t,]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:z|utc|gmt|[-+]\d\d:?\d\d)?$")
-_NOISE = re.compile(rf"\b{_WEEKDAY}\b|(?<=\d)(?:st|nd|rd|th)\b|\b(?:of|de)\b|^(?:w/?[ec]|week (?:ending|commencing))\b")
-# A cell's shape has one letter for each token: Y for four digits, n for fewer, N for more, b for a month's name.
-_MARKERS = {
-    "q": "q qtr quarter", "w": "w wk week cw kw", "m": "m month", "p": "p per period", "h": "h s", "y": "fy cy year yr",
-    "t": "t d day",
-}  # fmt: skip
-_LETTERS = {word: letter for letter, words in _MARKERS.items() for word in words.split()}
 
 
 def readings(cell: object) -> dict[str, Stamp]:
@@ -67,22 +37,28 @@ def readings(cell: object) -> dict[str, Stamp]:
     if isinstance(cell, date):
         moment = cell if isinstance(cell, datetime) else datetime(cell.year, cell.month, cell.day)
         return {SURE: Stamp("day", _to_the_second(moment))} if cell.year in _YEARS else {}
-    text = _tidy(cell)
-    clock = _TIME.search(text)
+    text, time = split_time(tidy(cell))
+    if time is None:
+        return _readings_of(text)
+    days = _readings_of(text).items()
+    return {name: Stamp("day", cast(datetime, start) + time) for name, (unit, start) in days if unit == "day"}
+
+
+@lru_cache(maxsize=8192)  # Order lines have a different time on each row, but few dates.
+def _readings_of(text: str) -> dict[str, Stamp]:
     found = {}
-    for name, make, *numbers in _candidates(text[: clock.start()] if clock else text):
+    for name, make, *numbers in _candidates(text):
         with suppress(ValueError, OverflowError):
-            stamp = make(*numbers)
-            found[name] = _at_time(stamp, clock) if clock else stamp
+            found[name] = make(*numbers)
     return found
 
 
 def position_of(cell: object, unit: str | None = None) -> Position | None:
     """A bare number is a position only if the heading has given its `unit`."""
-    text = _tidy(cell)
-    if weekday := re.fullmatch(rf"{_WEEKDAY}\.?", text):
-        return Position("day", WEEKDAYS.index(weekday[1].title()) + 1)
-    shape, numbers = _tokens(_NOISE.sub(" ", text))
+    text = tidy(cell)
+    if weekday := weekday_in(text):
+        return Position("day", weekday)
+    shape, numbers = tokens(text.removesuffix(".0"))
     named = {"b": "month", "mn": "month", "qn": "quarter", "nq": "quarter", "wn": "week", "n": unit, "pn": unit}
     found = named.get(shape)
     if found not in CYCLES or not 1 <= numbers[0] <= CYCLES[found] + (found == "week"):
@@ -107,29 +83,11 @@ def in_year(year: int, position: Position) -> Stamp | None:
     return make(year, position.number) if make else None
 
 
-def _tidy(cell: object) -> str:
-    return unicodedata.normalize("NFKC", text_of(cell)).casefold().removeprefix("'")
-
-
-def _tokens(text: str) -> tuple[str, list[int]]:
-    shape, numbers = "", []
-    for token in re.findall(r"\d+|[^\W\d_]+|[^-–/.,' _]", re.sub("[年月日]", " ", text[:60])):
-        if token.isdecimal():
-            shape += "n" if len(token) < 4 else "Y" if len(token) == 4 else "N"
-            numbers.append(int(token))
-        elif token in _MONTHS:
-            shape += "b"
-            numbers.append(_MONTHS[token])
-        else:
-            shape += _LETTERS.get(token, "?")
-    return shape, numbers
-
-
 def _candidates(text: str) -> Iterator[tuple[str, Callable[..., Stamp], *tuple[float, ...]]]:
     if number := re.fullmatch(r"(\d{1,12})(?:\.(\d+))?", text):
         yield from _numeric(number[1], number[2] or "")
         return
-    shape, numbers = _tokens(_NOISE.sub(" ", text))
+    shape, numbers = tokens(text)
     if re.fullmatch(r"[yqwmpt][nYN]", shape) and shape != "yY" and not text.startswith(("fy", "cy")):
         yield SURE, _count, numbers[0]
         return
@@ -148,6 +106,8 @@ def _numeric(whole: str, fraction: str) -> Iterator[tuple[str, Callable[..., Sta
         if len(fraction) in (1, 2):  # A workbook holds 2024.10 as 2024.1.
             yield "yyyymm", _month, number, int(fraction.ljust(2, "0"))
             yield "yyyyww", _week, number, int(fraction.ljust(2, "0"))
+        if len(fraction) == 1:
+            yield "yyyyq", _quarter, number, int(fraction)
     if len(fraction) == 4 and len(whole) <= 3:
         yield "mmyyyy", _month, int(fraction), number
         yield "wwyyyy", _week, int(fraction), number
@@ -228,13 +188,6 @@ def _to_the_second(moment: datetime) -> datetime:
     rounded = (moment + timedelta(seconds=0.5)).replace(microsecond=0, tzinfo=None)
     end_of_day = rounded.day != moment.day and moment.microsecond == 999_999
     return rounded - timedelta(seconds=end_of_day)
-
-
-def _at_time(stamp: Stamp, clock: re.Match[str]) -> Stamp:
-    hour = int(clock[1]) % 12 + 12 * (clock[4] == "pm") if clock[4] else int(clock[1])
-    if stamp.unit != "day" or isinstance(stamp.start, int) or hour > 24:
-        raise ValueError(clock[0])
-    return Stamp("day", stamp.start + timedelta(hours=hour, minutes=int(clock[2]), seconds=int(clock[3] or 0)))
 
 
 _YEAR_FIRST, _YEAR_LAST = (0, 1), (1, 0)

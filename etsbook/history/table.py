@@ -48,7 +48,7 @@ class Column:
     def sample(self) -> list[Any]:
         """Filled cells from all the way down."""
         spread = [cell for cell in self.cells[:: len(self.cells) // _SAMPLE + 1] if cell != ""]
-        return spread if len(spread) > _SAMPLE / 3 else list(islice(filter("".__ne__, self.cells), _SAMPLE))
+        return spread if len(spread) > _SAMPLE / 3 else list(islice((c for c in self.cells if c != ""), _SAMPLE))
 
     @cached_property
     def kind(self) -> Kind:

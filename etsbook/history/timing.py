@@ -15,8 +15,9 @@ from etsbook.history.periods import Periods, read_periods
 from etsbook.history.records import Records
 from etsbook.history.spacing import describe, spaced, strays
 from etsbook.history.stamps import Stamp
+from etsbook.history.tokens import without_time
 from etsbook.history.totalling import falling_in, part_periods
-from etsbook.history.words import counted, listed, mentions_total, quoted, text_of
+from etsbook.history.words import counted, is_remark, listed, mentions_total, quoted, text_of
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,9 @@ class Timing:
     last: int = 0  # the last period with a value, where the items share their periods
 
 
-def in_order(numbers: Numbers, items: Iterable[Sequence[int]], choices: Choices, where: str) -> Timing:
+def in_order(
+    records: Records, numbers: Numbers, items: Iterable[Sequence[int]], choices: Choices, where: str
+) -> Timing:
     """For records with no periods: each item's first value is period 1."""
     if choices.per:
         raise OptionError(f"{where} has no dates for --per. Leave it out, or give --period-column.")
@@ -37,12 +40,28 @@ def in_order(numbers: Numbers, items: Iterable[Sequence[int]], choices: Choices,
         launched = dropwhile(lambda at: numbers.values[at] is None and at not in numbers.faults, rows)
         for number, at in enumerate(launched, 1):
             found[at] = number
-    return Timing(Calendar(), found, {}, (describe(Calendar()),))
+    notes = [describe(Calendar())]
+    if records.from_file and records.items is None and (total := _bare_total(numbers.values)):
+        found[total] = None
+        notes.append(f"Left out {records.place(total)}, which is the total of those before it.")
+    return Timing(Calendar(), found, {}, tuple(notes))
+
+
+def _bare_total(values: list[float | None]) -> int | None:
+    """The position of a last value that is the sum of the rest, and too far above them for that to be chance."""
+    filled = [(at, value) for at, value in enumerate(values) if value is not None]
+    rest = [value for _, value in filled[:-1]]
+    if len(set(rest)) < 5 or filled[-1][1] < 3 * max(rest):
+        return None
+    return filled[-1][0] if math.isclose(filled[-1][1], sum(rest), rel_tol=1e-6) else None
 
 
 def timed(records: Records, numbers: Numbers, choices: Choices, where: str) -> Timing:
     assert records.periods is not None
-    cells = records.periods
+    if choices.per not in (None, "day"):  # Order lines differ in their times, and reading each is slow.
+        days = {cell: without_time(cell) for cell in set(records.periods)}
+        records = replace(records, periods=list(map(days.__getitem__, records.periods)))
+    cells = records.periods or ()
     read = read_periods(list(dict.fromkeys(cells)), records.period_heading, choices.date_order, where)
     with_values = {cell for cell, value in zip(cells, numbers.values, strict=True) if value is not None}
     with_values.update(cells[at] for at in numbers.faults)
@@ -51,7 +70,9 @@ def timed(records: Records, numbers: Numbers, choices: Choices, where: str) -> T
         raise DataError(f"{where} has no value beside a period. Check the file, or give --value-column.")
     far = strays(used)
     used -= far
-    calendar, number_of, notes = _totalled(used, choices) if choices.per else _as_given(used, read, where)
+    calendar, number_of, notes = (
+        _totalled(used, choices) if choices.per else _as_given(used, {*read.stamps.values()} - far, where)
+    )
     if calendar.unit == "count":
         calendar = replace(calendar, cycle=records.cycle)
     by_cell = {cell: number_of.get(stamp, 0) for cell, stamp in read.stamps.items()}
@@ -64,9 +85,9 @@ def timed(records: Records, numbers: Numbers, choices: Choices, where: str) -> T
     return Timing(calendar, found, faults, tuple(filter(None, notes)), max(number_of.values()))
 
 
-def _as_given(used: set[Stamp], read: Periods, where: str) -> tuple[Calendar, dict[Stamp, int], list[str]]:
+def _as_given(used: set[Stamp], listed_too: set[Stamp], where: str) -> tuple[Calendar, dict[Stamp, int], list[str]]:
+    """`listed_too` includes the periods that have no values."""
     first, last = min(used), max(used)
-    listed_too = set(read.stamps.values())
     try:
         # A blank row still shows the spacing, but blank weekends show working days.
         calendar, number_of = spaced([stamp for stamp in listed_too if first <= stamp <= last])
@@ -129,7 +150,7 @@ def _undated(records: Records, numbers: Numbers, read: Periods, doubtful: set[An
             continue
         wordy = not any(map(str.isdigit, text))
         # Units, repeated headings and footnotes have words where the period or the value should be.
-        remark = wordy and (value is None or (bool(text) and sums.is_below_the_data(at) and len(text) > 4))
+        remark = wordy and (value is None or (is_remark(text) and sums.is_below_the_data(at)))
         total = mentions_total(cell) or cell in read.subtotals or (wordy and sums.is_sum(at))
         if remark or total:
             left_out.setdefault(cell, f"{records.place(at)}" + (f" ({quoted(cell)})" if text else ""))

@@ -78,6 +78,11 @@ def mentions_total(cell: object) -> bool:
     return isinstance(cell, str) and bool(_WITH_TOTAL.search(cell))
 
 
+def is_remark(text: str) -> bool:
+    """True of a footer's "Rows exported" or "Max", but not of a misspelt month."""
+    return " " in text or text.endswith(":") or text.casefold() in ("count", "rows", "records", "min", "max", "median")
+
+
 def text_of(cell: object) -> str:
     """The cell as a name. A workbook holds the code 1001 as 1001.0, and exports guard 007 as ="007"."""
     if isinstance(cell, str):

@@ -1,0 +1,75 @@
+"""Input up to the stated limits is read, and input past them is refused."""
+
+import struct
+import zipfile
+from datetime import date, timedelta
+
+import pytest
+import xlsxwriter
+
+import etsbook
+from etsbook import limits
+from etsbook.history.grid import read_sheets, refuse_oversized
+
+
+def days(count):
+    return [[date(1900, 1, 1) + timedelta(at), at % 9] for at in range(count)]
+
+
+def test_periods(read_text):
+    assert len(read_text(days(limits.MAX_PERIODS)).histories[0].values) == limits.MAX_PERIODS >= 20_000
+    with pytest.raises(etsbook.DataError, match="limit of 50,000 periods"):
+        read_text(days(limits.MAX_PERIODS + 1))
+
+
+def test_series(read_text):
+    rows = ["item,month,qty", *(f"s{item},2024-0{month},1" for item in range(limits.MAX_SERIES) for month in (1, 2))]
+    assert len(read_text(rows).histories) == limits.MAX_SERIES >= 100_000
+    with pytest.raises(etsbook.DataError, match="100,001 items, past the limit"):
+        read_text([*rows, "more,2024-01,1"])
+
+
+def test_a_mistyped_year_makes_no_gaps(read_text):
+    with pytest.raises(etsbook.DataError, match=r"Row 41 has the period '2190-02-10', far from"):
+        read_text([*days(40), ["2190-02-10", 1]], gaps="zero")
+
+
+def test_too_many_gaps(read_text):
+    rows = [[f"s{at}", day, 1] for at, (day, _) in enumerate(days(7_000))]
+    with pytest.raises(etsbook.DataError, match="24,496,500 gaps to fill, past the limit"):
+        read_text([["item", "date", "qty"], *rows], gaps="zero")
+
+
+@pytest.mark.parametrize("cell", ["XFD1048576", "BA1000"])  # The reading library itself refuses the first.
+def test_one_far_cell(cell, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 50_000)
+    with xlsxwriter.Workbook(tmp_path / "far.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write("A1", 1)
+        sheet.write(cell, 2)
+    with pytest.raises(etsbook.DataError, match=r"limit of 50,000 cells.*stray cell"):
+        etsbook.read(tmp_path / "far.xlsx")
+
+
+def test_one_long_line_among_short_ones(read_text):
+    with pytest.raises(etsbook.DataError, match="limit of 50,000,000 cells"):
+        read_text([*["2024-01,2"] * 10_000, "," * 10_000])
+
+
+@pytest.mark.parametrize("honest", [True, False])
+@pytest.mark.parametrize("reader", [etsbook.read, read_sheets, refuse_oversized])
+def test_a_workbook_that_unpacks_past_the_limit(reader, honest, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 2_000_000)
+    path = tmp_path / "large.xlsx"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", b" " * 5_000_000)
+    if not honest:
+        path.write_bytes(path.read_bytes().replace(struct.pack("<I", 5_000_000), struct.pack("<I", 100)))
+    with pytest.raises(etsbook.DataError, match="unpacks to more than the limit of 2 MB"):
+        reader(path)
+
+
+def test_a_file_past_the_limit(read_text, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1_000_000)
+    with pytest.raises(etsbook.DataError, match="more than the limit of 1 MB"):
+        read_text(["12345"] * 200_000)

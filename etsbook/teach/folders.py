@@ -24,7 +24,8 @@ def taken(parent: Path, names: Sequence[str]) -> list[Path]:
 def drafting(parent: Path) -> Iterator[Path]:
     """A hidden folder to write into. Whatever has not been moved out of it by the end is dropped."""
     draft = parent / f".{uuid.uuid4().hex[:12]}.part"
-    draft.mkdir(parents=True)
+    parent.mkdir(parents=True, exist_ok=True)
+    draft.mkdir()
     try:
         yield draft
     finally:

@@ -61,6 +61,11 @@ class Outline:
         return {name: part for part, tables in self.parts.items() for table in tables for name in table.names}
 
     @cached_property
+    def constants(self) -> list[str]:
+        """Those that the chosen stages use."""
+        return [name for name in self.method.constants if name in self.part_of]
+
+    @cached_property
     def asked(self) -> frozenset[str]:
         return frozenset(step.name for step in self.steps)
 
@@ -135,7 +140,7 @@ class Paper:
     def code(self) -> str:
         """Tells one paper from every other. It is drawn only from what the student sees."""
         outline = self.outline
-        inputs = [self.cells[name] for name in (outline.calculation.needs.column, *outline.method.constants)]
+        inputs = [self.cells[name] for name in (outline.calculation.needs.column, *outline.constants)]
         digest = hashlib.sha256(repr((self.student.id, inputs, outline)).encode()).digest()
         return "ETS-" + "".join(chr(ord("A") + byte % 26) for byte in digest[:12])
 
@@ -145,7 +150,7 @@ class Paper:
     def shown_places(self, name: str) -> int | None:
         """None for constants and the data, which are exact as they stand."""
         whole = name not in self.outline.asked and is_whole(self.cells[name])
-        return None if whole or name in self.outline.method.constants else self.outline.places(name)
+        return None if whole or name in self.outline.constants else self.outline.places(name)
 
     def text(self, name: str, value: float) -> str:
         places = self.shown_places(name)

@@ -65,7 +65,7 @@ class Placing(Layout):
             self.table_of.setdefault(name, laid)
 
     def scalar(self, name: str) -> str:
-        return name if name in self.outline.method.constants else self.places[name].fixed().partition("!")[2]
+        return name if name in self.outline.constants else self.places[name].fixed().partition("!")[2]
 
     def position(self, spot: Spot) -> tuple[int, int]:
         place = self.places[spot.name]

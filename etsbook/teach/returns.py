@@ -47,14 +47,14 @@ class _Found:
 
 
 def _text(cell: object) -> str:
-    return f"{cell:g}" if isinstance(cell, float) else str(cell).strip()
+    return f"{cell:g}" if isinstance(cell, float) else str(cell).strip().casefold()
 
 
 def _heading_columns(landmark: Landmark, row: Sequence[object]) -> dict[int, int] | None:
     cells, found = enumerate(map(_text, row)), {}
     for column, heading in enumerate(landmark.headings):
         if heading:
-            found[column] = next((at for at, text in cells if text == heading), -1)
+            found[column] = next((at for at, text in cells if text == _text(heading)), -1)
     return None if -1 in found.values() else found
 
 
@@ -67,7 +67,7 @@ def _locate(key: Key, grid: Grid) -> dict[Position, Position] | None:
             return None
         before = min(columns.values()) + 1  # The labels stand left of the other headings.
         for written, label in enumerate(landmark.labels, landmark.first_row):
-            now = next((at for at, row in rows if label in map(_text, row[:before])), None)
+            now = next((at for at, row in rows if _text(label) in map(_text, row[:before])), None)
             if now is None:
                 return None
             moved |= {(written, column): (now, at) for column, at in columns.items()}

@@ -84,6 +84,11 @@ class Selection:
         periods = tuple(values.rows(ACTUAL.name))
         if "start" in self.stages or not any(ACTUAL.name in one.names and {*periods} <= {*one.rows} for one in tables):
             tables.append(Table(GIVEN, "History", (ACTUAL.name,), periods))
+        is_read = any(self._data in self._needs(name) for name in self.names)
+        if is_read and not any(self._data in table.names for table in tables):
+            tables.append(
+                Table(GIVEN, calculation.block_of[self._data].title, (self._data,), (*values.rows(self._data),))
+            )
 
         def position(table: Table) -> tuple[int, int]:
             last = len(table.rows) if table.stage == GIVEN else max(map(self.names.index, table.names))

@@ -28,7 +28,7 @@ def student_workbook(paper: Paper, practice: bool) -> bytes:
 def key_workbook(paper: Paper, seed: int) -> bytes:
     writer = _Writer(paper, key=True, practice=False)
     placing, outline = writer.placing, paper.outline
-    inputs = [Spot(name) for name in outline.method.constants]
+    inputs = [Spot(name) for name in outline.constants]
     data = outline.calculation.needs.column
     inputs += [Spot(data, row) for row in outline.rows(data)]
     givens = {placing.cell(spot): paper.value(spot) for spot in inputs}
@@ -173,7 +173,7 @@ class _Writer:
         last_row = placing.stands[-1].stop - 1
         for row in range(1, last_row + 1):
             sheet.set_row(row, self._heights[row])
-        for name in self.outline.method.constants:
+        for name in self.outline.constants:
             book.define(name, placing.places[name])
         book.define(ACTUALS, placing.data)
         if not self.key:

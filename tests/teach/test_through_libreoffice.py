@@ -127,6 +127,13 @@ def test_ods_and_gnumeric_saves_get_the_same_marks(classroom):
         assert ([step.verdict for step in script.steps], script.notes) == (expected, ())
 
 
+def test_a_key_that_the_instructor_saved_again_still_marks(classroom, tmp_path):
+    (tmp_path / "key").mkdir()
+    (tmp_path / "key" / "s001.xlsx").write_bytes((classroom.folder / "saved" / "key-start.xlsx").read_bytes())
+    (script,) = etsbook.mark(tmp_path, classroom.sets["start"].students[0].key).students
+    assert script.score == classroom.sets["start"].blanks
+
+
 def test_the_workbooks_are_valid_ooxml(classroom):
     files, marks = classroom.sets["ses"].students[0], etsbook.mark(classroom.folder / "mul", classroom.folder / "saved")
     assert_valid_ooxml(files.workbook, files.key, marks.gradebook)

@@ -60,6 +60,18 @@ def test_of_a_thousand_variants_none_is_degenerate(data, options):
     assert set(confusable.values()) <= {0, 100}
 
 
+@pytest.mark.parametrize("stages", ["start", "smoothing", "forecast", "accuracy", "start,smoothing"])
+@pytest.mark.parametrize("options", [{"model": "AAdA"}, {"convention": "jde", "season_length": 4}], ids=str)
+def test_any_choice_of_stages_can_be_answered_from_the_sheet_alone(tmp_path, options, stages):
+    files = etsbook.exercise(None, tmp_path, seed=1, stages=stages, **options).students[0]
+    paper, key = Sheet(files.workbook), Sheet(files.key)
+    for cell in paper.blanks:
+        cell.value = key.sheet[cell.coordinate].value
+    (script,) = etsbook.mark(tmp_path, paper.save(tmp_path / "formulas only.xlsx")).students
+    assert [step.found for step in script.steps] == pytest.approx([step.key for step in script.steps], abs=0.021)
+    assert script.score == script.out_of
+
+
 def numbers_in(text):
     return {float(found) for found in re.findall(r"\d+(?:\.\d+)?", text)}
 

@@ -25,17 +25,22 @@ def program(name):
     return path
 
 
+def libreoffice_command(profile, folder, to):
+    """Recalculates the files that follow it, and saves them in `folder`."""
+    settings = Path(profile, "user", "registrymodifications.xcu")
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text(_ALWAYS_RECALCULATE, encoding="utf-8")
+    installation = f"-env:UserInstallation={Path(profile).as_uri()}"
+    return [program("soffice"), installation, "--headless", "--convert-to", to, "--outdir", folder]
+
+
 def libreoffice(paths, folder, to="xlsx"):
     """Recalculate and save each file, all in one start of the program."""
     with tempfile.TemporaryDirectory() as profile:
-        settings = Path(profile, "user", "registrymodifications.xcu")
-        settings.parent.mkdir()
-        settings.write_text(_ALWAYS_RECALCULATE, encoding="utf-8")
-        command = [program("soffice"), f"-env:UserInstallation={Path(profile).as_uri()}", "--headless"]
+        command = libreoffice_command(profile, folder, to)
         # It stops without a word after about 250 files.
         for first in range(0, len(paths), 200):
-            batch = paths[first : first + 200]
-            subprocess.run([*command, "--convert-to", to, "--outdir", folder, *batch], check=True, capture_output=True)
+            subprocess.run([*command, *paths[first : first + 200]], check=True, capture_output=True)
     saved = [Path(folder, f"{Path(path).stem}.{to.partition(':')[0]}") for path in paths]
     assert all(path.exists() for path in saved)
     return saved

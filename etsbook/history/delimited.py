@@ -8,7 +8,8 @@ from itertools import islice, pairwise
 
 from etsbook.errors import DataError
 from etsbook.history.numbers import is_number, number_in
-from etsbook.history.sheet import Sheet, columns_of, refuse_too_many_cells
+from etsbook.history.oversize import refuse_too_many_cells
+from etsbook.history.sheet import Sheet, columns_of
 
 _SEPARATORS = "\t;|,"
 _ANY_SEPARATOR = re.compile(f"[{_SEPARATORS}]")

@@ -120,8 +120,8 @@ def _value_columns(numeric: list[Column], free: list[Column], long: bool, choice
     aside = words.ASIDE | words.ROW_NUMBER
     test = mentions if long or choices.per else is_called
     numeric = [column for column in numeric if not test(column.name, aside) and "%" not in column.name[-2:]] or numeric
-    if len(numeric) > 1 and not numeric[0].name and numeric[-1].name:  # Row numbers, as pandas and R write them.
-        numeric = numeric[1:]
+    # Beside columns with headings, one with none holds row numbers or somebody's workings.
+    numeric = [column for column in numeric if column.name] or numeric
     numeric = [column for column in numeric if not is_total(column.name)] or numeric
     for meaning in (words.QUANTITY - {"sales", "value"}, words.QUANTITY):
         called = [column for column in numeric if test(column.name, meaning)]

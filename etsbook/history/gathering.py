@@ -35,6 +35,11 @@ class Gatherer:
         if not by_period:
             if any(self._timing.numbers[at] is not None for at in rows):
                 raise DataError("No value falls in the periods that are read. Give some, or remove the item.")
+            if len(valued := [at for at in rows if self._numbers.values[at] is not None]) > 3:
+                raise DataError(
+                    f"{self._records.place(valued[0])} and the item's other rows have periods unlike the rest of "
+                    "the file's. Put the item in a file of its own."
+                )
             return None
         span = self._span(by_period)
         if len(span) > limits.MAX_PERIODS:

@@ -11,7 +11,8 @@ from typing import IO, Any, TypeAlias
 from etsbook import limits
 from etsbook.errors import DataError, EtsbookError, OptionError
 from etsbook.history.delimited import split_text
-from etsbook.history.sheet import Sheet, refuse_too_many_cells
+from etsbook.history.oversize import refuse_bomb, refuse_size, refuse_stray_cell, refuse_too_many_cells
+from etsbook.history.sheet import Sheet
 
 Source: TypeAlias = str | PathLike[str]
 
@@ -35,7 +36,7 @@ def open_sheets(
     where, raw = name_of(source), _content(source)
     if raw.startswith((_ZIP, _XLS)):
         with _damage_explained(where):
-            _refuse_bomb(io.BytesIO(raw), where)
+            refuse_bomb(io.BytesIO(raw), len(raw), where)
             return _workbook_sheets(raw, where, name, hidden)
     if name is not None:
         raise OptionError(f"{where} is text, and has no sheets. Leave out --sheet.")
@@ -44,10 +45,10 @@ def open_sheets(
 
 def refuse_oversized(path: Source) -> None:
     """Raise DataError for a file that is past the limit, as it is or once unpacked."""
-    where = Path(path).name
-    _refuse_size(Path(path).stat().st_size, f"{where} is")
+    where, size = Path(path).name, Path(path).stat().st_size
+    refuse_size(size, f"{where} is")
     with Path(path).open("rb") as file, _damage_explained(where):
-        _refuse_bomb(file, where)
+        refuse_bomb(file, size, where)
 
 
 def _content(source: Source) -> bytes:
@@ -58,10 +59,10 @@ def _content(source: Source) -> bytes:
         if path.is_dir() or not path.exists():
             problem = "is a folder" if path.is_dir() else "does not exist"
             raise DataError(f"{path} {problem}. Give the path of a CSV, TSV, xlsx, xls or ods file.")
-        _refuse_size(path.stat().st_size, f"{path.name} is")
+        refuse_size(path.stat().st_size, f"{path.name} is")
         with path.open("rb") as file:
             raw = _read_within_limit(file)
-    _refuse_size(len(raw), f"{name_of(source)} is")
+    refuse_size(len(raw), f"{name_of(source)} is")
     return raw
 
 
@@ -71,30 +72,6 @@ def _read_within_limit(stream: IO[bytes]) -> bytes:
     while content.tell() <= limits.MAX_UNPACKED_BYTES and (piece := stream.read(1 << 20)):
         content.write(piece)
     return content.getvalue()
-
-
-def _refuse_size(size: int, subject: str) -> None:
-    if size > limits.MAX_UNPACKED_BYTES:
-        raise DataError(
-            f"{subject} more than the limit of {limits.MAX_UNPACKED_BYTES // 10**6:,} MB. "
-            "Keep only the sheets, items and columns that you need."
-        )
-
-
-def _refuse_bomb(file: IO[bytes], where: str) -> None:
-    import zipfile
-
-    if not zipfile.is_zipfile(file):
-        return
-    with zipfile.ZipFile(file) as archive:
-        _refuse_size(sum(part.file_size for part in archive.infolist()), f"{where} unpacks to")
-        unpacked = 0
-        for part in archive.infolist():
-            part.file_size = sys.maxsize  # The declared size may be false, so count what comes out.
-            with archive.open(part) as stream:
-                while piece := stream.read(1 << 20):
-                    unpacked += len(piece)
-                    _refuse_size(unpacked, f"{where} unpacks to")
 
 
 @contextmanager
@@ -108,7 +85,8 @@ def _damage_explained(where: str) -> Iterator[None]:
             refuse_too_many_cells(sys.maxsize, where)
         raise DataError(
             f"{where} cannot be opened as a workbook ({error}). "
-            "Open it in a spreadsheet program, remove any password, and save it as xlsx."
+            "Open it in a spreadsheet program, remove any password or stray cell far from the table, "
+            "and save it as xlsx."
         ) from None
 
 
@@ -130,6 +108,7 @@ def _workbook_sheets(raw: bytes, where: str, name: str | None, hidden: bool) -> 
         last_row, last_column = found.end or (0, 0)
         cells += (last_row + 1) * (last_column + 1)
         refuse_too_many_cells(cells, f"{where}, sheet {title!r},")
+        refuse_stray_cell(last_row + 1, last_column + 1, len(raw), f"{where}, sheet {title!r},")
         rows = found.to_python(skip_empty_area=False, preserve_errors=True)
         sheets.append(Sheet(title, [_errors_as_text(column) for column in zip(*rows, strict=True)]))
     return sheets

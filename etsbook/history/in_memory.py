@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from etsbook import limits
 from etsbook.errors import DataError
+from etsbook.history.oversize import refuse_too_many_cells
 from etsbook.history.records import Records, unwound
-from etsbook.history.sheet import Sheet, refuse_too_many_cells
+from etsbook.history.sheet import Sheet
 from etsbook.history.stamps import position_of, readings
 from etsbook.history.words import text_of
 

@@ -70,17 +70,14 @@ def _is_dated(column: Column) -> bool:
 
 
 def _one_of(dated: list[Column], where: str) -> Column:
-    """Columns that agree, such as a date and its month, leave no doubt: the finest is the period."""
-    finest = max(dated, key=lambda column: len(set(column.cells)))
+    """A date beside its month, or a week's first day beside its last, leaves no doubt."""
+    days = [c for c in dated if any(stamp.unit == "day" for stamp in readings(c.sample[0]).values())]
+    dated = days or [max(dated, key=lambda column: len(set(column.cells)))]
     plain = [column for column in dated if words.words_of(column.name) in ({"date"}, {"period"}, {"ds"})]
-    if all(
-        len(set(zip(finest.cells, other.cells, strict=True))) == len(set(finest.cells))
-        for other in dated
-        if other is not finest
-    ):
-        return plain[0] if plain and len(set(plain[0].cells)) == len(set(finest.cells)) else finest
-    if len(plain) == 1:
-        return plain[0]
+    if len(dated) == 1 or len(plain) == 1:
+        return (plain or dated)[0]
+    if all(mentions(column.name, words.EDGE) for column in dated):
+        return dated[0]
     raise DataError(
         f"{where} has dates in {listed([column.title for column in dated])}. Name one with --period-column."
     )

@@ -1,6 +1,8 @@
 """`etsbook.read`: a file or a frame, as a history for each item."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -22,6 +24,19 @@ from etsbook.history.table import Table, heading_row, kind_of, top_rows
 from etsbook.history.words import counted, listed, quoted
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes no cycles, and each pass of the collector would walk millions of cells."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def read(
     source: Any,
     *,

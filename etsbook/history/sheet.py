@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import Any
 
-from etsbook import limits
-from etsbook.errors import DataError
+from etsbook.history.oversize import refuse_too_many_cells
 
-# Few enough rows at a time that they never wake the garbage collector.
 _BATCH = 256
 _REMEMBERED = 250_000
 
@@ -42,14 +40,6 @@ def columns_of(rows: Iterable[Sequence[str]], where: str) -> list[list[Any]]:
         if len(seen) > _REMEMBERED:
             seen.clear()
     return columns
-
-
-def refuse_too_many_cells(count: int, where: str) -> None:
-    if count > limits.MAX_CELLS:
-        raise DataError(
-            f"{where} spans more than the limit of {limits.MAX_CELLS:,} cells. "
-            "Delete any stray cell far from the table, or split the file."
-        )
 
 
 def column_letter(column: int) -> str:

@@ -84,6 +84,8 @@ def in_year(year: int, position: Position) -> Stamp | None:
 
 
 def _candidates(text: str) -> Iterator[tuple[str, Callable[..., Stamp], *tuple[float, ...]]]:
+    if re.fullmatch(r"\d(\.\d+)?e\+\d\d", text):  # As numpy.savetxt writes every column.
+        text = f"{float(text):.12g}"
     if number := re.fullmatch(r"(\d{1,12})(?:\.(\d+))?", text):
         yield from _numeric(number[1], number[2] or "")
         return

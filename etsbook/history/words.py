@@ -19,6 +19,7 @@ UNIT_WORDS = {
 }
 PERIOD = _set("period periods periode période periodo date dates datum fecha ds t time timestamp datetime yearmonth")
 PERIOD |= frozenset().union(*UNIT_WORDS.values())
+EDGE = _set("start end starting ending begin beginning commencing from to")
 ROW_NUMBER = _set("index row line obs observation no nr unnamed")
 ITEM = _set(
     "item items sku product products unique series material article artikel artikelnummer produkt produit producto "
@@ -43,6 +44,7 @@ MEASURING = _set("unit units pcs pieces ea each kg t tonnes tons l litres m eur 
 _NEUTRAL = _QUALIFIER | QUANTITY | CODE
 
 _TOTAL = r"(?:(?:grand|sub)[ -]?)?totals?|totale|totaal|sum|summe|gesamt(?:summe|ergebnis)?|average|avg|mean|ytd"
+_WRAPPED_CODE = re.compile(r'="([^"]+)"|([1-9]\d+)\.0')
 _ONLY_TOTAL = re.compile(rf"\W*(?:{_TOTAL}|all items|all products)\W*", re.IGNORECASE)
 _WITH_TOTAL = re.compile(rf"\b(?:{_TOTAL})\b", re.IGNORECASE)
 
@@ -56,6 +58,8 @@ def words_of(name: str) -> frozenset[str]:
 
 def is_called(name: str, words: Collection[str]) -> bool:
     """Whether the name says this and no more: "Unit price" is a price, but "Price buster" may be an item."""
+    if len(name) == 1 and name != "t":  # Items are often X, Y and Z.
+        return False
     return mentions(name, words) and (words_of(name) - _NEUTRAL).issubset(words) and not name[-1].isdigit()
 
 
@@ -84,10 +88,11 @@ def is_remark(text: str) -> bool:
 
 
 def text_of(cell: object) -> str:
-    """The cell as a name. A workbook holds the code 1001 as 1001.0, and exports guard 007 as ="007"."""
+    """The cell as a name. Workbooks and pandas turn the code 1001 into 1001.0, and exports guard 007 as ="007"."""
     if isinstance(cell, str):
         text = " ".join(cell.split()).strip("\u200b\ufeff")
-        return text[2:-1] if re.fullmatch(r'="[^"]*"', text) else text
+        wrapped = _WRAPPED_CODE.fullmatch(text)
+        return (wrapped[1] or wrapped[2]) if wrapped else text
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
         return str(int(cell))
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, date) else str(cell)

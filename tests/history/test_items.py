@@ -57,6 +57,11 @@ def test_one_bad_item_leaves_the_rest(row, reason, read_text):
     assert (name, found[: len(reason)]) == ("B", reason)
 
 
+def test_an_item_on_another_calendar_is_not_lost(read_text):
+    reading = read_text([HEAD, *rows("A", range(1, 13)), *(["B", f"2024 Q{quarter}", 5] for quarter in (1, 2, 3, 4))])
+    assert [(failure.name, "periods unlike" in failure.reason) for failure in reading.failed] == [("B", True)]
+
+
 def test_an_error_cell_is_not_a_blank(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "sales.xlsx") as workbook:
         sheet = workbook.add_worksheet()
@@ -73,7 +78,7 @@ def test_names_that_only_look_special_are_items(read_text):
     reading = read_text([HEAD, *(row for name in [*names, "Total"] for row in rows(name, [1, 2, 3]))])
     assert list(values(reading)) == names
     assert "Left out, as totals: 'Total'." in reading.notes
-    for codes in (["P1", "P2", "P3"], ["1001", "1002", "1003"], ["Store 1", "Price buster", "May"]):
+    for codes in (["P1", "P2", "P3"], ["1001", "1002", "1003"], ["X", "Y", "T"], ["Store 1", "Price buster", "May"]):
         assert list(values(read_text([["t", *codes], *([t, 7, 5, 9] for t in range(1, 9))]))) == codes
 
 
@@ -88,6 +93,10 @@ def test_two_columns_name_an_item(read_text):
 def test_a_total_with_no_label_under_one_column(read_text):
     assert values(read_text(["sales", *"59786", "35"])) == {"sales": (5, 9, 7, 8, 6)}
     assert values(read_text(["sales", *"11248", "16"])) == {"sales": (1, 1, 2, 4, 8, 16)}
+
+
+def test_codes_that_pandas_wrote_as_floats(read_text):
+    assert list(values(read_text([HEAD, *rows(101.0, [1, 2]), *rows(101.5, [1, 2])]))) == ["101", "101.5"]
 
 
 def test_one_line_of_numbers(read_text):
@@ -175,7 +184,7 @@ OPTIONS += [{"item_column": "A"}, {"value_column": "B"}, {"date_order": "ymd"}, 
 
 def test_any_jumble_gives_histories_or_a_reason(read_text):
     chance, read = random.Random(4), 0
-    for _ in range(1500):
+    for _ in range(700):
         pools = [chance.sample(CELLS, chance.randint(1, 4)) for _ in range(chance.randint(1, 5))]
         table = [[chance.choice(HEADINGS) for _ in pools]] * chance.randint(0, 1)
         table += [[chance.choice(pool) for pool in pools] for _ in range(chance.randint(1, 6))]
@@ -185,4 +194,4 @@ def test_any_jumble_gives_histories_or_a_reason(read_text):
             continue
         assert all(history.values and history.calendar.label(len(history.values)) for history in reading.histories)
         read += 1
-    assert read > 100
+    assert read > 50

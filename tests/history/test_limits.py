@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 import pytest
 import xlsxwriter
+from support.programs import libreoffice
 
 import etsbook
 from etsbook import limits
@@ -40,15 +41,26 @@ def test_too_many_gaps(read_text):
         read_text([["item", "date", "qty"], *rows], gaps="zero")
 
 
-@pytest.mark.parametrize("cell", ["XFD1048576", "BA1000"])  # The reading library itself refuses the first.
-def test_one_far_cell(cell, tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_CELLS", 50_000)
-    with xlsxwriter.Workbook(tmp_path / "far.xlsx") as workbook:
+def with_far_cell(path, cell, value):
+    with xlsxwriter.Workbook(path) as workbook:
         sheet = workbook.add_worksheet()
-        sheet.write("A1", 1)
-        sheet.write(cell, 2)
-    with pytest.raises(etsbook.DataError, match=r"limit of 50,000 cells.*stray cell"):
-        etsbook.read(tmp_path / "far.xlsx")
+        sheet.write_column("A1", [5, 7, 6])
+        sheet.write(cell, value, workbook.add_format({"bold": True}))
+    return path
+
+
+@pytest.mark.parametrize(("cell", "column"), [("XFD1048576", "16,384"), ("Z1048576", "26")])
+def test_one_far_cell(cell, column, tmp_path):
+    with pytest.raises(etsbook.DataError, match=f"row 1,048,576 and column {column}, past the limit.*stray cell"):
+        etsbook.read(with_far_cell(tmp_path / "far.xlsx", cell, 2))
+    assert etsbook.read(with_far_cell(tmp_path / "formatted.xlsx", cell, "")).histories[0].values == (5, 7, 6)
+
+
+def test_one_far_cell_in_an_ods_file(tmp_path):
+    paths = [with_far_cell(tmp_path / f"{cell}.xlsx", cell, 2) for cell in ("H1000000", "ZZ1000000")]
+    for path in libreoffice(paths, tmp_path, "ods"):
+        with pytest.raises(etsbook.DataError, match="stray cell"):
+            etsbook.read(path)
 
 
 def test_one_long_line_among_short_ones(read_text):

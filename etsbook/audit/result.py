@@ -99,7 +99,7 @@ class Explanation:
 
     @property
     def summary(self) -> str:
-        convention = f"convention {' or '.join(self.conventions)}" * bool(self.conventions)
+        convention = f"convention {' or '.join(self.conventions[:3])}" * bool(self.conventions)
         parts = self._constants, self._season and f"season of {self._season}", convention
         return "; ".join(filter(None, (f"{self.title} ({self.model})", *parts))) + "."
 

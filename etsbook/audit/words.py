@@ -70,6 +70,7 @@ def measure_of(label: str) -> str | None:
     return _meaning(_MEASURES, _plain(label).replace("_", " ")) if len(label) < 60 else None
 
 
+@lru_cache(maxsize=4096)
 def constant_of(label: str) -> str | None:
     """A Greek letter's name, or "damping" for 1 − alpha."""
     meaning = _meaning(_CONSTANTS, _plain(label)) if len(label) < 60 else None

@@ -8,7 +8,7 @@ import numpy as np
 
 from etsbook.audit import words
 from etsbook.audit.numbers.outlook import Outlook
-from etsbook.audit.numbers.starts import convention_methods, gives, start_by
+from etsbook.audit.numbers.starts import convention_methods, gives, start_by, start_rule
 from etsbook.audit.numbers.wording import effect_of
 from etsbook.audit.numbers.working import Start, smoothed
 from etsbook.audit.result import Finding, figure
@@ -19,6 +19,7 @@ from etsbook.audit.sheets.survey import Survey
 from etsbook.methods.conventions import CONVENTIONS
 from etsbook.methods.equations import take_out
 from etsbook.methods.mistakes import MISTAKES
+from etsbook.methods.start_rules import RULES
 
 _CHOOSES_ROWS = re.compile(
     r"INDEX|LOOKUP|OFFSET|COUNT|MATCH|IFS\(|ROWS"
@@ -34,9 +35,7 @@ def index_tables(survey: Survey, explained: set[Line]) -> Iterator[Finding]:
         total, length = float(line.numbers.sum()), len(line.cells)
         later = (one for one in tables if line.formula is None or survey.rests_on(one, line))
         even = (one for one in later if abs(one.numbers.sum() - length) < 0.02)
-        factors = (
-            len(line.numbers) == length and 0 < line.numbers.min() < line.numbers.max() < 3
-        )
+        factors = len(line.numbers) == length and 0 < line.numbers.min() < line.numbers.max() < 3
         if factors and _UNEVEN < abs(total / length - 1) < 0.4 and not any(len(one.cells) == length for one in even):
             message = f"The indices in {line.place} sum to {figure(round(total, 4))}, not {length}."
             yield Finding("fault", "indices_sum", where(line.cells[0]), message, _NOT_NORMALISED, total, float(length))
@@ -55,6 +54,8 @@ class Beginnings:
         yield from found
         if not working.conventions and not any(finding.grade == "fault" for finding in found):
             message = "The start values follow none of the named conventions, and were taken as they stand."
+            if rule := start_rule(working):
+                message = f"The start values are those of the rule {rule}. {RULES[rule].about}"
             yield Finding("remark", "own_start", self._cell("level", working.start.period), message)
 
     def _cell(self, role: str, period: int) -> str:
@@ -166,13 +167,12 @@ class Beginnings:
         if working.training < len(actual.periods) and self._outlook.ahead:
             return working.last
         line = actual.line
-        for cell, text in survey.texts(line.sheet):
-            if words.HELD_OUT.fullmatch(text):
-                level_with = (line.sheet, line.lane, cell[2]) if line.across else (line.sheet, cell[1], line.lane)
-                other, position = survey.at.get(level_with, (None, 0))
-                lone = survey.at.get(beside(cell, False, aside=1), (line,))[0]
-                if other is line and 2 * (position - actual.offset) > len(actual.periods) and len(lone.cells) > 4:
-                    return position - actual.offset - 1
+        for cell in survey.matching(line.sheet, words.HELD_OUT):
+            level_with = (line.sheet, line.lane, cell[2]) if line.across else (line.sheet, cell[1], line.lane)
+            other, position = survey.at.get(level_with, (None, 0))
+            lone = survey.at.get(beside(cell, False, aside=1), (line,))[0]
+            if other is line and 2 * (position - actual.offset) > len(actual.periods) and len(lone.cells) > 4:
+                return position - actual.offset - 1
         return len(actual.periods)
 
     def _leaks(self) -> Iterator[Finding]:

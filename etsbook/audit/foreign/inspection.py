@@ -36,18 +36,25 @@ class Inspection:
         mended = self.mending.mended or book
         self._survey = survey = self._original if mended is book else Survey(mended, reading, self._original.only)
         self._recovery = Recovery(survey, Hints(request.season_length, request.constants, request.lines_in(survey)))
-        self._measures = Measures(survey)
+        self._measures = Measures(survey, self.mending)
         self.outlooks: list[Outlook] = []
         self.baselines: list[Baseline] = []
+        self._explained: set[Line] = set()
         self._add(self._recovery.shown_in_full())
+
+    def look_further(self) -> None:
+        """For baselines, and for methods that hide their states, which takes a search."""
+        survey = self._survey
         compared = self._measures.lines_compared()
         for line in survey.long:
             states = (one for one in survey.neighbours(line)[:3] if one.role == "level" and one not in self._explained)
             if line in self._explained or (line.formula is None and any(states)):
                 continue
-            if self._recovery.role(line) == "fitted" or (line.formula and line in compared):
-                self.baselines += filter(None, [baseline_in(survey, line, self._recovery.role, self._explained)])
-        for working in self._recovery.shown_in_part(lambda: self._explained):
+            marked = self._recovery.role(line) == "fitted" or (line.formula and line in compared)
+            if marked and (baseline := baseline_in(survey, line, self._recovery.role, self._explained)):
+                self.baselines.append(baseline)
+                self._explained.add(line)
+        for working in self._recovery.shown_in_part(self._explained):
             self._add([working])
 
     def _add(self, workings: list[Working]) -> None:
@@ -59,14 +66,18 @@ class Inspection:
                     name_conventions(working, self._request.season_length, self._request.gamma)
                 added.append(Outlook(self._survey, working, self._recovery.role))
                 self.outlooks.append(added[-1])
-                added[-1].find(self._explained - added[-1].lines, mistakes=False)
+                self._claim(added[-1], mistakes=False)
         for outlook in added:
-            outlook.find(self._explained - outlook.lines, mistakes=True)
+            self._claim(outlook, mistakes=True)
+
+    def _claim(self, outlook: Outlook, *, mistakes: bool) -> None:
+        outlook.find(self._explained, mistakes=mistakes)
+        self._explained |= outlook.lines
 
     @property
-    def _explained(self) -> set[Line]:
-        baselines = {baseline.fitted.line for baseline in self.baselines}
-        return baselines.union(*(outlook.lines for outlook in self.outlooks))
+    def headed(self) -> bool:
+        """Whether headings show which way the lines run."""
+        return sum(line.role in ("actual", "fitted", "level") for line in self._survey.long) > 1
 
     @property
     def recognised(self) -> bool:
@@ -127,12 +138,7 @@ class Inspection:
 
     def report(self, audit: Audit) -> None:
         survey, request = self._survey, self._request
-        self.outlooks.sort(
-            key=lambda one: (
-                -len(one.working.form.states),
-                survey.lines.index(next(iter(one.working.tracks.values())).line),
-            )
-        )
+        self.outlooks.sort(key=lambda one: -len(one.working.form.states))
         audit.methods = [*map(wording.explanation, self.outlooks), *map(wording.baseline_explanation, self.baselines)]
         notes = [self._flaw_finding(flaw) for flaw in self.mending.flaws]
         labels = Labels(survey, self.outlooks, request.constants)
@@ -154,29 +160,31 @@ class Inspection:
         }
         doubts = unexplained(survey, self._explained, actuals, self._measures.lines_compared(), self._recovery.role)
         notes += islice(doubts, _MOST_LISTED)
-        told: set[tuple[str, str]] = set()
+        told: dict[object, Finding] = {}
         for note in notes:  # Without a mended book, the numbers show again what the pattern has shown.
-            if not note.cell or (note.cell, note.grade) not in told or note.grade != "fault":
-                told.add((note.cell, note.grade))
-                audit.notes += [note] * (note not in audit.notes)
+            told.setdefault(note.cell if note.cell and note.grade == "fault" else note, note)
+        audit.notes += told.values()
         audit.checked += checked(survey, self.outlooks, self.baselines, labels.compared, self._measures.checked)
         if self.outlooks:
             main = self.outlooks[0]
             audit.corrected = corrected_fit(survey, main, labels.meant[main], beginnings[0].start, audit.path.stem)
 
 
+def _begun(book: Book, request: Request, reading: Reading) -> Inspection:
+    inspection = Inspection(book, request, reading)
+    stray = inspection.stray_roundings()
+    return Inspection(book, request, reading, stray) if stray else inspection
+
+
 def inspected(book: Book, request: Request) -> Inspection:
-    """By the first way of reading the book that finds a method."""
-    readings: tuple[Reading, ...] = ("usual", "backwards", "turned")
-    first = None
-    for reading in readings:
-        inspection = Inspection(book, request, reading)
-        if stray := inspection.stray_roundings():
-            inspection = Inspection(book, request, reading, stray)
+    """By the first way of reading the book that finds a method. Formulas leave no doubt which way time runs."""
+    tried = [_begun(book, request, "usual")]
+    others: list[Reading] = ["backwards"] if request.columns or tried[0].headed else ["backwards", "turned"]
+    for reading in others:
+        if not (tried[-1].recognised or tried[0].mending.flaws):
+            tried.append(_begun(book, request, reading))
+    for inspection in tried[-1:] if tried[-1].recognised else tried:
+        inspection.look_further()
         if inspection.recognised:
             return inspection
-        first = first or inspection
-        if first.mending.flaws or (request.columns and reading == "backwards"):
-            break
-    assert first is not None
-    return first
+    return tried[0]

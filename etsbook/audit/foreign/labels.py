@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from etsbook.audit import words
 from etsbook.audit.numbers.outlook import Outlook
 from etsbook.audit.numbers.starts import equivalent_update
-from etsbook.audit.numbers.wording import NOUNS, effect_of
+from etsbook.audit.numbers.wording import NOUNS, STATE_OF, effect_of
 from etsbook.audit.numbers.working import Working
 from etsbook.audit.result import Finding, Step
 from etsbook.audit.sheets.book import Address, where
@@ -15,7 +15,6 @@ from etsbook.audit.sheets.lines import beside
 from etsbook.audit.sheets.survey import Survey
 from etsbook.methods.mistakes import MISTAKES
 
-_STATE_OF = {"alpha": "level", "beta": "trend", "gamma": "season", "phi": "trend"}
 # Books differ: NIST's gamma is for the trend and its beta for the season; Minitab has gamma and delta.
 _MAY_MEAN = {
     "alpha": ("alpha",), "damping": ("alpha", "phi"), "phi": ("phi",),
@@ -89,21 +88,29 @@ def _borne_out(working: Working, statement: Statement) -> str | None:
     return next(iter(fitting), "phi" if (statement.name, statement.value) == ("phi", 1) else None)
 
 
+def _credits_ets(texts: list[str]) -> bool:
+    """R's other functions print the textbook's constants."""
+    return any(map(words.FROM_R.search, texts)) and not any(
+        re.search(r"HoltWinters|\b(hw|holt)\(", one) for one in texts
+    )
+
+
 class Labels:
     def __init__(self, survey: Survey, outlooks: list[Outlook], given: dict[str, float]) -> None:
         self._survey, self._outlooks, self._given = survey, outlooks, given
         self.meant: dict[Outlook, dict[str, float]] = {}  # the constants as stated, where the numbers have others
         self.compared = 0
-
-    def _sheets(self, outlook: Outlook) -> set[str]:
-        return {line.sheet for line in outlook.lines}
+        self._sheets = {outlook: {line.sheet for line in outlook.lines} for outlook in outlooks}
+        sheets = set[str]().union(*self._sheets.values())
+        self._statements = {sheet: list(statements_on(survey, sheet)) for sheet in sheets}
+        self._from_r = {sheet for sheet in sheets if _credits_ets([text for _, text in survey.texts(sheet)])}
 
     def findings(self) -> Iterator[Finding]:
         for outlook in self._outlooks:
             working, self.meant[outlook] = outlook.working, {}
             for statement in self._disputed(outlook):
                 name = next((one for one in _MAY_MEAN[statement.name] if one in working.form.constants), None)
-                if name and name not in self.meant[outlook] and _STATE_OF[name] not in working.unexplained:
+                if name and name not in self.meant[outlook] and not working.unexplained:
                     yield self._mismatch(outlook, statement, name)
                 elif name is None and statement.cell is None:
                     message = f"You gave {statement.name}, but the method that the numbers follow has none."
@@ -118,11 +125,11 @@ class Labels:
                     )
 
     def _disputed(self, outlook: Outlook) -> Iterator[Statement]:
-        working, sheets = outlook.working, self._sheets(outlook)
-        sharing = [other.working for other in self._outlooks if self._sheets(other) & sheets]
+        working, sheets = outlook.working, self._sheets[outlook]
         given = [Statement(*pair) for pair in self._given.items()] if outlook is self._outlooks[0] else []
         own = list(dict.fromkeys(_own_statements(self._survey, outlook)))
-        around = [one for sheet in sorted(sheets) for one in statements_on(self._survey, sheet) if one not in own]
+        around = [one for sheet in sorted(sheets) for one in self._statements[sheet] if one not in own]
+        sharing = [other.working for other in self._outlooks if self._sheets[other] & sheets] if around else []
         self.compared += len(given) + len(own) + len(around)
         yield from (
             one for one in given if not any(_borne_out(other.working, one) == one.name for other in self._outlooks)
@@ -141,7 +148,7 @@ class Labels:
 
     def _first(self, outlook: Outlook, name: str) -> tuple[str, Address]:
         working = outlook.working
-        role = next(role for role in (_STATE_OF[name], "fitted", "level", "trend", "season") if role in working.tracks)
+        role = next(role for role in (STATE_OF[name], "fitted", "level", "trend", "season") if role in working.tracks)
         return role, working.tracks[role].cell(working.start.period + 1)
 
     def _mismatch(self, outlook: Outlook, statement: Statement, name: str) -> Finding:
@@ -158,7 +165,7 @@ class Labels:
         elif other := next(
             (one for one, value in working.constants.items() if one != name and abs(value - used) < 1e-6), None
         ):
-            cause = f"The {NOUNS[_STATE_OF[name]]} is smoothed with {other}."
+            cause = f"The {NOUNS[STATE_OF[name]]} is smoothed with {other}."
         who = f"{where(statement.cell)} states" if statement.cell else "You gave"
         label = "a damping factor of" if statement.name == "damping" else f"{statement.name} ="
         message = f"{who} {label} {statement.value:.4g}, but the numbers follow {name} = {used:.4g}."
@@ -177,10 +184,7 @@ class Labels:
     def _taken_from_r(self, outlook: Outlook) -> Iterator[Finding]:
         """Constants that the sheet says came from R's ets, used unchanged where the textbook's belong."""
         working, survey = outlook.working, self._survey
-        texts = [text for sheet in self._sheets(outlook) for _, text in survey.texts(sheet)]
-        if not any(map(words.FROM_R.search, texts)) or any(
-            re.search(r"HoltWinters|\b(hw|holt)\(", one) for one in texts
-        ):
+        if not self._sheets[outlook] & self._from_r:
             return
         alpha = working.constants["alpha"]
         for one in dict.fromkeys(_own_statements(survey, outlook)):

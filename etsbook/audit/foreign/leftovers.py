@@ -25,7 +25,7 @@ def typed_over(survey: Survey, outlook: Outlook) -> Iterator[Finding]:
             cells = [track.cell(t) for t in periods if (role, t) not in wrong]
             if typed := [cell for cell in cells if cell not in survey.formulas]:
                 message, value = "A typed value stands in a run of formulas.", survey.book.values.get(typed[0])
-                cause = "It is right for now, but will not follow new data or constants."
+                cause = "It was typed or pasted over. It is right for now, but will not follow new data."
                 yield Finding("fault", "overwritten", where(typed[0]), message, cause, value, value, 0.0, len(typed))
 
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from etsbook.algebra.values import Values
+from etsbook.audit.foreign.mending import Mending
 from etsbook.audit.foreign.scores import Pair, Score, Scores
 from etsbook.audit.result import Finding, Grade, Step, figure
-from etsbook.audit.sheets.book import Address, where
-from etsbook.audit.sheets.lines import ROUNDING, Line, Track
+from etsbook.audit.sheets.book import Address, Book, where
+from etsbook.audit.sheets.lines import ROUNDING, Line, Track, beside
 from etsbook.audit.sheets.survey import Survey
 from etsbook.methods.assembly import calculation_for
 from etsbook.methods.method import Method
@@ -31,9 +32,12 @@ class _Compared:
 
 
 class Measures:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, mending: Mending) -> None:
         self._survey, self.scores = survey, list(Scores(survey))
-        self.checked = 0
+        self._mending, self.checked = mending, 0
+
+    def _book(self, score: Score) -> Book:
+        return self._mending.book if self._mending.is_beyond_engine(score.cell) else self._survey.book
 
     def lines_compared(self) -> set[Line]:
         cells = (cell for score in self.scores for pair in score.pairs[1:2] for cell in pair)
@@ -68,13 +72,13 @@ class Measures:
             if line
         )
         if first >= second:
-            return _Compared(score, lines[0], lines[1], score.pairs)
+            return _Compared(score, lines[0], lines[1], list(score.pairs))
         return _Compared(score, lines[1], lines[0], [(b, a) for a, b in score.pairs])
 
     def _finding(
         self, grade: Grade, kind: str, one: _Compared, message: str, cause: str = "", values: Values | None = None
     ) -> Finding:
-        cell, book = one.score.cell, self._survey.book
+        cell, book = one.score.cell, self._book(one.score)
         expected, step = (values.number(one.score.measure), Step(values, one.score.measure)) if values else (None, None)
         if values and one.score.measure == "mape" and expected and abs(book.number(cell) or 0) < expected / 10:
             expected /= 100
@@ -92,9 +96,9 @@ class Measures:
             step=step,
         )
 
-    def _values(self, pairs: list[Pair]) -> Values:
+    def _values(self, score: Score, pairs: list[Pair]) -> Values:
         actuals, forecasts = (
-            [self._survey.book.number(cell) or 0.0 for cell in side] for side in zip(*pairs, strict=True)
+            [self._book(score).number(cell) or 0.0 for cell in side] for side in zip(*pairs, strict=True)
         )
         given = {"actual": [0.0, *actuals], "scored_actual": actuals, "scored_fitted": forecasts}
         return Values(calculation_for(_METHOD), given)
@@ -104,8 +108,11 @@ class Measures:
         whole = [pair for pair in one.pairs if None not in map(number, pair)]
         if len(whole) < 2:
             return
+        if any(map(number, score.typed)):
+            yield self._finding("unverified", "unknown_measure", one, f"Some errors in this {title} are typed.")
+            return
         self.checked += 1
-        values = self._values(whole)
+        values = self._values(score, whole)
         yield from self._misaligned(one, forecasts)
         if score.running:
             message = f"This {title} averages {score.running.place}, which already holds running averages."
@@ -113,7 +120,7 @@ class Measures:
             yield self._finding("fault", "running_average", one, message, cause, values)
         elif self._is(score, values.number(score.measure)):
             return
-        elif len(whole) < len(one.pairs) and self._is(score, self._values(one.pairs).number(score.measure)):
+        elif len(whole) < len(one.pairs) and self._is(score, self._values(score, one.pairs).number(score.measure)):
             blank = next(cell for pair in one.pairs for cell in pair if number(cell) is None)
             kind = "past_data" if any(blank == actual for actual, _ in one.pairs) else "blank_forecast"
             message = f"This {title} counts an error for {where(blank)}, which is blank."
@@ -123,13 +130,13 @@ class Measures:
         else:
             yield self._diagnosed(one, values, len(whole))
 
-    def _is(self, score: Score, expected: float | None) -> bool:
+    def _is(self, score: Score, expected: float | None, within: float = 1e-6) -> bool:
         found, formula = self._survey.book.number(score.cell) or 0.0, self._survey.formulas[score.cell]
         decimals = len(f"{found:.9f}".rstrip("0").partition(".")[2])
         room = 10.0**-decimals if any(formula.calls(ROUNDING)) else 0
         scales = (1, 0.01) if score.measure == "mape" else (1,)
         return expected is not None and any(
-            math.isclose(found, expected * by, rel_tol=1e-6, abs_tol=room) for by in scales
+            math.isclose(found, expected * by, rel_tol=within, abs_tol=room) for by in scales
         )
 
     def _diagnosed(self, one: _Compared, values: Values, count: int) -> Finding:
@@ -154,10 +161,16 @@ class Measures:
                 return fault(mistake.key, mistake.feedback)
         for divisor in range(max(2, count - _MOST_PARAMETERS), 2 * count + 25) if right else ():
             if right and self._is(score, right * (count / divisor) ** (1 / root)):
-                if divisor < count and name in ("mse", "rmse"):
-                    message = f"This {title} divides {count} errors by {divisor}, as an estimate of variance does."
+                if divisor == count + len(score.typed) or (divisor == count + 1 and self._starts_exact(one)):
+                    return self._finding("remark", "divisor", one, f"This {title} counts a first error of 0.")
+                exact = values["error"].count(0)
+                if divisor < count and (name in ("mse", "rmse") or divisor >= count - exact):
+                    message = f"This {title} divides {count} errors by {divisor}, to allow for what was fitted."
                     return self._finding("remark", "divisor", one, message)
                 return fault("wrong_divisor", f"It divides {count} errors by {divisor}.")
+        steps = (self._survey.formulas.get(cell) for cell in self._survey.precedents([score.cell]))
+        if right and self._is(score, right, 0.02) and any(step and any(step.calls(ROUNDING)) for step in steps):
+            return self._finding("remark", "rounded_errors", one, f"This {title} is worked from rounded errors.")
         signed = values.number(_UNSIGNED[name]) if name in _UNSIGNED else None
         if score.labelled and signed and (self._is(score, signed) or self._is(score, -signed)):
             return fault(
@@ -169,6 +182,15 @@ class Measures:
         grade: Grade = "unverified" if score.labelled else "remark"
         self.checked -= 1
         return self._finding(grade, "unknown_measure", one, f"This could not be worked again as a {title}.")
+
+    def _starts_exact(self, one: _Compared) -> bool:
+        """Whether the period before the first error was given its own actual as its forecast."""
+        before = [
+            beside(cell, line.across, along=-1)
+            for cell, line in zip(one.pairs[0], (one.actual, one.forecast), strict=True)
+        ]
+        actual, forecast = map(self._survey.book.number, before)
+        return actual is not None and actual == forecast
 
     def _misaligned(self, one: _Compared, forecasts: dict[Line, tuple[Track, Track]]) -> Iterator[Finding]:
         survey = self._survey
@@ -220,4 +242,6 @@ class Measures:
                 message = f"This {_TITLES[long.score.measure]} covers {len(many)} periods, but {other}."
                 cause = "Methods can be compared only over the same periods. Start all where the latest starts."
                 shared = [pair for pair in long.pairs if self._survey.source(pair[0]) in few]
-                yield self._finding("fault", "different_periods", long, message, cause, self._values(shared))
+                yield self._finding(
+                    "fault", "different_periods", long, message, cause, self._values(long.score, shared)
+                )

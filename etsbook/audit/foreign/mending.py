@@ -29,6 +29,10 @@ class Mending:
             if (stored := self.book.number(cell)) is not None and not agree(value, stored)
         ]
 
+    def is_beyond_engine(self, cell: Address) -> bool:
+        """Whether a cell keeps its stored value in the mended book, because the engine cannot work it out."""
+        return bool(self.flaws) and not agree((self._as_it_is or {}).get(cell), self.book.values.get(cell))
+
     @cached_property
     def mended(self) -> Book | None:
         """None if the engine cannot be trusted with the cells that would change."""

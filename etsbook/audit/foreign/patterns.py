@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from etsbook.audit.sheets.book import Address, Patch, a1
+from etsbook.audit.sheets.book import Address, Patch
 from etsbook.audit.sheets.formula import SLOT, Formula, Ref
 from etsbook.audit.sheets.lines import ROUNDING, Line
 from etsbook.audit.sheets.survey import Survey
@@ -23,7 +23,22 @@ class Flaw:
     patch: Patch
 
 
-def flaws(survey: Survey) -> Iterator[Flaw]:
+def flaws(survey: Survey) -> list[Flaw]:
+    """Rounding in several columns of one recursion is one flaw."""
+    found: list[Flaw] = []
+    rounded: dict[Line, Flaw] = {}
+    for line, flaw in _by_line(survey):
+        if flaw.kind == "rounding":
+            cycle = (one.line for one in survey.reads(line) if one.line in rounded and survey.rests_on(one.line, line))
+            if first := next(cycle, None):
+                rounded[first].patch.update(flaw.patch)
+                continue
+            rounded[line] = flaw
+        found.append(flaw)
+    return found
+
+
+def _by_line(survey: Survey) -> Iterator[tuple[Line, Flaw]]:
     for line in survey.chosen:
         formula = line.formula or next(filter(None, line.formulas), None)
         if formula is None or len(line.cells) < 3 or line.role in ("actual", "period") or formula.skeleton == SLOT:
@@ -34,8 +49,8 @@ def flaws(survey: Survey) -> Iterator[Flaw]:
         slides = [
             flaw for pattern, run in runs.items() if pattern and len(run) > 2 for flaw in _slides(survey, line, run)
         ]
-        yield from slides or _rounding(survey, line)
-        yield from _breaks(survey, line, runs[line.patterns[line.usual or 0]])
+        breaks = _breaks(survey, line, runs[line.patterns[line.usual or 0]])
+        yield from ((line, flaw) for flaw in (*(slides or _rounding(survey, line)), *breaks))
 
 
 def _filled(line: Line, source: Formula, origin: int, at: int) -> Formula:
@@ -59,7 +74,7 @@ def _breaks(survey: Survey, line: Line, alike: list[int]) -> Iterator[Flaw]:
             if own is None or not own.refs:
                 kind = "overwritten" if cell in survey.book.values else "cleared"
                 message = f"A {'typed value' if kind == 'overwritten' else 'blank'} stands in a run of formulas."
-                cause = "It will not follow new data or constants."
+                cause = "The formula was typed or pasted over, so the cell no longer follows the data or the constants."
             elif own.skeleton == usual.skeleton:
                 kind, message = "shifted_reference", "The formula reads other cells than its neighbours do."
                 cause = "A reference was dragged, or cut and pasted."
@@ -160,7 +175,7 @@ def _rounding(survey: Survey, line: Line) -> Iterator[Flaw]:
             "Each row builds on a rounded one, so the errors add up. Round only what is shown, or the final forecast."
         )
         first = next(iter(patch))
-        yield Flaw("rounding", first, f"The recursion rounds its result, from {a1(first)} on.", cause, patch)
+        yield Flaw("rounding", first, "A result is rounded inside the recursion.", cause, patch)
 
 
 def _unrounded(survey: Survey, line: Line, formula: Formula) -> Formula:

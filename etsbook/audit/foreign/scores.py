@@ -1,9 +1,10 @@
 """Finds the cells labelled as error measures, and the actuals and forecasts that each one compares."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from etsbook.audit import words
 from etsbook.audit.sheets.book import Address
@@ -16,13 +17,20 @@ _DIFFERENCE = re.compile(r"(?<![*/])§-§(?![*/])|SUMXMY2\(§,§|§/§-1|1-§/§
 _DEPTH = 4
 
 
+class Terms(NamedTuple):
+    pairs: Sequence[Pair] = ()  # the two cells of each error, in either order
+    running: Line | None = None  # the line of running means that is averaged, if one is
+    typed: Sequence[Address] = ()  # errors that no formula gives
+
+
 @dataclass(frozen=True)
 class Score:
     cell: Address
     measure: str
     labelled: bool  # by words right beside it, not only by its row or column
-    pairs: list[Pair]  # the two cells of each error, in either order
-    running: Line | None  # the line of running means that it averages, if it does
+    pairs: Sequence[Pair]
+    running: Line | None
+    typed: Sequence[Address]
 
 
 class Scores:
@@ -37,11 +45,9 @@ class Scores:
                 if cell in survey.formulas and survey.book.number(cell) is not None:
                     near = None if filled else words.measure_of(survey.label(cell))
                     measure = near or (None if filled else self._further(cell)) or words.measure_of(line.heading)
-                    pairs, running = self._terms(cell, _DEPTH) if measure else ([], None)
-                    if measure and (running or len(pairs) > 2):
-                        yield Score(
-                            cell, measure, bool(near) and not words.TOTAL.match(survey.label(cell)), pairs, running
-                        )
+                    terms = self._terms(cell, _DEPTH) if measure else Terms()
+                    if measure and len(terms.pairs) > 2:
+                        yield Score(cell, measure, bool(near) and not words.TOTAL.match(survey.label(cell)), *terms)
 
     def _further(self, cell: Address) -> str | None:
         text = self._survey.book.text
@@ -59,13 +65,13 @@ class Scores:
         totals = [one for one in read if one.formula and one.formula.skeleton in ("§+§", "SUM(§)") and not one.counts]
         return growing or (any(one.counts for one in read) and bool(totals))
 
-    def _traced(self, cell: Address, depth: int) -> tuple[list[Pair], Line | None]:
+    def _traced(self, cell: Address, depth: int) -> Terms:
         survey, formula = self._survey, self._survey.formulas.get(cell)
         if formula is None or not depth:
-            return [], None
+            return Terms()
         if (sides := _sides(formula)) and sides[0].size == sides[1].size > 2:
             both = zip(_spanned(sides[0]), _spanned(sides[1]), strict=False)
-            return [pair for pair in both if any(survey.book.number(one) is not None for one in pair)], None
+            return Terms([pair for pair in both if any(survey.book.number(one) is not None for one in pair)])
         counted = [
             ref for start, marks in formula.calls("COUNTA?|ROWS") for ref in formula.refs_between(start, marks[-1])
         ]
@@ -73,11 +79,12 @@ class Scores:
             cells = [one for one in survey.cells_in(ref) if survey.book.number(one) is not None]
             line = survey.at[cells[-1]][0] if cells and cells[-1] in survey.at else None
             if line and self._is_running_mean(line) and ("AVERAGE" in formula.skeleton or "/" in formula.skeleton):
-                return self._terms(cells[-1], depth - 1)[0], line
-            if pairs := [pair for one in cells if (pair := self._pair(one, _DEPTH))]:
-                return pairs, None
+                return self._terms(cells[-1], depth - 1)._replace(running=line)
+            pairs = {one: self._pair(one, _DEPTH) for one in cells}
+            if any(pairs.values()):
+                return Terms(list(filter(None, pairs.values())), None, [one for one in cells if not pairs[one]])
         traced = (self._terms(ref.first, depth - 1) for ref in formula.refs if ref.size == 1)
-        return next((found for found in traced if found[0] or found[1]), ([], None))
+        return next((found for found in traced if found.pairs), Terms())
 
     def _pair(self, cell: Address, depth: int) -> Pair | None:
         formula = self._survey.formulas.get(cell)

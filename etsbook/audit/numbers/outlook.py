@@ -91,7 +91,11 @@ class Outlook:
     def find(self, taken: set[Line], *, mistakes: bool) -> None:
         """Claim the lines that follow the equations; with `mistakes`, those that follow a mistaken one."""
         for track in self._nearby():
-            if track.line not in taken | self.lines and (not mistakes or self._is_forecast(track.line)):
+            if (
+                track.line not in taken
+                and track.line not in self.lines
+                and (not mistakes or self._is_forecast(track.line))
+            ):
                 self._try_fitted(track, mistakes)
         filled_too_far = any(slip.blank_actual and slip.period > self.working.last for slip in self.working.slips)
         for track, follows_on in self._runs(taken):
@@ -134,10 +138,12 @@ class Outlook:
         survey, working = self._survey, self.working
         yield from ((track.later(working.last), True) for track in self.fitted)
         states = [track for role, track in working.tracks.items() if role in working.form.states]
-        free = taken | {track.line for track in (*working.tracks.values(), *self.fitted)}
+        own = {track.line for track in (*working.tracks.values(), *self.fitted)}
         last_level = states[0].cell(working.last) if states else None
-        for line in (line for line in survey.chosen if line not in free and len(line.numbers)):
-            first = Track(line).periods.start
+        for line in (line for line in survey.chosen if line.filled and line not in taken and line not in own):
+            first = line.filled.start
+            if line.formulas[first - line.start] is None and len(line.filled) >= working.last - working.start.period:
+                continue
             refs = (line.formulas[first - line.start] or ("", ()))[1]
             reads_last = any(
                 survey.source(ref.first) == last_level
@@ -167,7 +173,7 @@ class Outlook:
         tolerance = 1.3 * (line.slack(found) + moves)
         wrong = np.abs(found - expected) > tolerance
         run = Ahead(track, found, expected, np.flatnonzero(wrong).tolist())
-        marked = follows_on or self._role(line) == "fitted" or self._role(Track(line).line) == "fitted"
+        marked = follows_on or self._role(line) == "fitted"
         if run.wrong and mistakes and (marked or horizon > 1):
             for mistake, expr in variations(working.form.method(horizon), "forecast"):
                 mistaken = np.array([values.step(expr, at + 1) for at in run.wrong], dtype=float)

@@ -1,6 +1,6 @@
 """Finds every smoothing calculation in a survey."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,7 +16,9 @@ from etsbook.audit.sheets.formula import SLOT
 from etsbook.audit.sheets.lines import Line, Track
 from etsbook.audit.sheets.survey import Survey
 
-_MOST_REPLAYS = 12  # of columns that turn out to follow no method; each costs a search
+_MOST_GUESSES = 10  # typed columns with no telling heading that turn out to be no level
+_FEW_COLUMNS = 5
+_MOST_REPLAYS = 8  # of columns that turn out to follow no method; each costs a search
 
 
 @dataclass(frozen=True)
@@ -42,15 +44,21 @@ class Recovery:
 
     def shown_in_full(self) -> list[Working]:
         """Those whose every state has a column."""
-        found, used = list[Working](), set[Line]()
+        found, used, failures = list[Working](), set[Line](), 0
         for line in sorted(filter(self._may_be_level, self._survey.long), key=lambda line: self.role(line) != "level"):
-            if line not in used and (working := self._from_level(line)):
+            guess = line.formula is None and self.role(line) is None
+            if line in used or (guess and failures >= _MOST_GUESSES):
+                continue
+            working = self._from_level(line)
+            failures += guess and working is None
+            if working:
                 found.append(working)
                 used |= _lines(working) if not working.unexplained else set()
-        kept: list[Working] = []
+        kept, used = list[Working](), set()
         for working in sorted(found, key=self._rank):
-            if not any(_lines(working) & _lines(other) for other in kept):
+            if used.isdisjoint(_lines(working)):
                 kept.append(working)
+                used |= _lines(working)
         return kept
 
     def _rank(self, working: Working) -> tuple[int, ...]:
@@ -129,6 +137,8 @@ class Recovery:
         expr, alpha = reading.followed["level"][1], reading.constants["alpha"]
         if rows.tracks["level"].line.formula is None and (rows.misfit("level", expr, reading.constants) <= 1).sum() < 4:
             return False
+        if not 0 < alpha < 1 and self.role(rows.tracks["level"].line) not in ("level", "fitted"):
+            return False  # Interest on a loan follows the same equation, with an alpha below 0.
         others = (reading.constants | {"alpha": other} for other in (alpha - 0.1, alpha + 0.1))
         return all(rows.share("level", expr, constants) < 0.75 for constants in others)
 
@@ -177,18 +187,17 @@ class Recovery:
                 return replayed
         return working
 
-    def shown_in_part(self, explained: Callable[[], set[Line]]) -> Iterator[Working]:
-        """Those that must be replayed, among the lines that nothing else explains."""
-        taken, failures = set[Line](), 0
-        for tracks in self._groups(bool(explained())):
+    def shown_in_part(self, explained: set[Line]) -> Iterator[Working]:
+        """Those that must be replayed, among the lines that are not yet `explained`, a set that may grow."""
+        failures = 0
+        for tracks in self._groups(bool(explained)):
             lines = {track.line for role, track in tracks.items() if role != "actual"}
-            if lines & (taken | explained()) or failures >= _MOST_REPLAYS:
+            if lines & explained or failures >= _MOST_REPLAYS:
                 continue
             forms = likely_forms(tracks, self._hints.cycle)
             working = self._replayed(tracks, forms)
             failures += working is None
             if working:
-                taken |= lines
                 yield working
 
     def _replayed(self, tracks: dict[str, Track], forms: list[Form]) -> Working | None:
@@ -199,9 +208,7 @@ class Recovery:
                 if tracks["fitted"].periods.start == count + 1
                 else None
             )
-        if working := from_few_rows(tracks, forms, cycle):
-            return working
-        working = Replay(tracks).explain(forms)
+        working = from_few_rows(tracks, forms, cycle) or Replay(tracks).explain(forms)
         if working is None and "season" in tracks:  # The column may hold the index that a row uses, not its revision.
             for length in dict.fromkeys(form.cycle for form in forms if form.season):
                 used = tracks | {"season": tracks["season"].later(length)}
@@ -219,7 +226,7 @@ class Recovery:
         )
         shown = [track.line for role, track in working.tracks.items() if role != "actual"]
         return bool(np.median(errors) > (12 if working.loose else 2) * coarsest) and (
-            working.constants["alpha"] > 1e-6 or len(shown) > 1
+            working.constants["alpha"] > 1e-6 + working.doubts.get("alpha", 0) or len(shown) > 1
         )
 
     def _groups(self, anything_found: bool) -> Iterator[dict[str, Track]]:
@@ -229,7 +236,12 @@ class Recovery:
         for line in (line for role in (*STATES, "fitted") for line in lines if self.role(line) == role):
             related = [
                 Track(line),
-                *(one for one in survey.related(line) if one.line in lines or self.role(one.line) in ("actual", None)),
+                *(
+                    one
+                    for one in survey.related(line)
+                    if (len(one.line.numbers) > 3 and self._may_hide_states(one.line))
+                    or self.role(one.line) in ("actual", None)
+                ),
             ]
             group = {
                 role: next((one for one in related if self.role(one.line) == role), None)
@@ -250,7 +262,7 @@ class Recovery:
                     yield from_first_actual({"actual": actual, **tracks})
                 if alone:  # A forecast may stand in the row in which it was made.
                     yield from_first_actual({"actual": actual, "fitted": Track(line, -1)})
-        for line in reversed(lines) if not anything_found else ():
+        for line in reversed(lines) if not anything_found and len(lines) <= _FEW_COLUMNS else ():
             if self.role(line) is None:
                 for actual in self._actuals(survey.related(line), line.size)[:1]:
                     if actual.line.lane < line.lane or self.role(actual.line):

@@ -103,6 +103,7 @@ class Replay(Trials):
             point = np.delete(found.point, len(found.constants) - 1)
             fitting.append(self._solved(replace(found, form=found.form._replace(damped=False), point=point), self.last))
         best, *others = sorted((one for one in fitting if one.within()), key=lambda one: one.cost)
+        others = [one for one in others if one.constants.get("phi", 0) < 0.999]
         working = self._working(best)
         working.rivals = list(
             {one.form: one.constants for one in others if one.cost < best.cost + 6 and one.form != best.form}.items()

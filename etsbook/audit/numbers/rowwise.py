@@ -141,7 +141,9 @@ class Reading:
             for mistake, expr in options:
                 constants = rows.constants_for(role, expr, reading.constants)
                 share = rows.share(role, expr, constants)
-                if share >= (0.8 if mistake else 0.5):
+                # A few rows can be made to fit by the free constants alone.
+                spare = (rows.misfit(role, expr, constants) <= 1).sum() - len(constants) + len(reading.constants)
+                if share >= (0.8 if mistake else 0.5) and spare >= (2 if share == 1 else 4):
                     reading.constants, reading.followed[role] = constants, (mistake, expr)
                     reading.score += share - 0.2 * bool(mistake)
                     break

@@ -13,6 +13,7 @@ from etsbook.methods.assembly import calculation_for, needs_of
 from etsbook.methods.conventions import CONVENTIONS
 from etsbook.methods.equations import ADDITIVE
 from etsbook.methods.method import Method
+from etsbook.methods.start_rules import RULES
 
 _ORDER = list(CONVENTIONS)
 _ROOM = 4  # tolerances: the constants carry the rounding of the table too
@@ -78,6 +79,18 @@ def gives(working: Working, form: Form, constants: dict[str, float], start: Star
     return compared > 0
 
 
+def start_rule(working: Working) -> str | None:
+    """The rule that gives its start values, where no convention has it start in this period."""
+    form, actuals = working.form, working.actuals[: working.training]
+    frame = next((one for one in convention_methods(form, len(actuals)) if one.skipped == working.start.period), None)
+    for name, rule in RULES.items() if frame and not frame.smoothed_periods else ():
+        if frame and name not in ("typed", "optimal") and (rule.seasonal or not form.season):
+            start = start_by(replace(frame, start=name), actuals)
+            if start and gives(working, form, working.constants, start):
+                return name
+    return None
+
+
 def _rounds_to(exact: Start, shown: Start) -> bool:
     pairs = zip((exact.level, exact.trend, *exact.indices), (shown.level, shown.trend, *shown.indices), strict=True)
     return exact.period == shown.period and all(
@@ -114,6 +127,7 @@ def name_conventions(working: Working, cycle: int | None, gamma: float | None = 
     matches.sort(key=lambda match: match[0])
     if matches and not matches[0][0][0]:
         _, working.method, working.start = matches[0]
-    working.conventions = {method.convention: options[rank[-1]][0] for rank, method, _ in matches}
+    for rank, method, _ in matches:
+        working.conventions.setdefault(method.convention, options[rank[-1]][0])
     working.form, working.constants = options.pop(matches[0][0][-1] if matches else 0)
     working.rivals = options

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from etsbook.audit.numbers.baselines import Baseline
 from etsbook.audit.numbers.outlook import Ahead, Outlook
 from etsbook.audit.numbers.working import Form, Slip, Working
@@ -12,6 +14,7 @@ from etsbook.audit.sheets.lines import Track
 from etsbook.audit.sheets.survey import Survey
 from etsbook.methods.assembly import forecaster_for
 
+STATE_OF = {"alpha": "level", "beta": "trend", "gamma": "season", "phi": "trend"}
 NOUNS = {"level": "level", "trend": "trend", "season": "seasonal index", "fitted": "one-step forecast"}
 _PAST_DATA = "A blank actual counts as 0, which drags the level down. Stop the updates at the last actual."
 
@@ -34,7 +37,11 @@ def explanation(outlook: Outlook) -> Explanation:
         return Explanation(
             form.model.code,
             form.model.title,
-            {name: round(float(constants[name]), digits) + 0.0 for name in form.constants},
+            {
+                name: round(float(constants[name]), digits) + 0.0
+                for name in form.constants
+                if STATE_OF[name] not in working.unexplained
+            },
             form.cycle,
             form.update if form.season else None,
             tuple(name for name, under in working.conventions.items() if under == form),
@@ -162,6 +169,12 @@ def _doubts(outlook: Outlook) -> Iterator[Finding]:
     for role in working.unexplained:
         message = f"The {NOUNS[role]} follows no equation that the audit knows."
         yield Finding("unverified", "unknown_equation", working.tracks[role].line.place, message)
+    for track in working.tracks.values():
+        periods = range(max(working.start.period + 1, track.periods.start), min(working.last + 1, track.periods.stop))
+        for at in np.flatnonzero(np.isnan(track.take(periods)))[:1].tolist():
+            if not any(slip.blank_actual for slip in working.slips):
+                message = f"Period {periods[at]} has no number here, so its row and the next could not be checked."
+                yield Finding("unverified", "missing_number", where(track.cell(periods[at])), message)
     if working.unworked > 2:
         message = f"Up to period {working.start.period}, the rows do not follow the equation of the later ones."
         yield Finding("unverified", "early_rows", where(working.tracks["level"].cell(working.start.period)), message)

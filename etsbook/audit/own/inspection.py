@@ -22,9 +22,12 @@ from etsbook.methods.mistakes import variations
 _MOST_PRICED = 25  # each effect takes a recalculation
 _UNDO = "Undo that, or carry on in the corrected workbook."
 _WORDS = {
-    "overwritten": ("A typed value stands where a formula belongs.", "It will not follow new data or constants."),
-    "cleared": ("The formula was cleared.", "The cells that read it take it as 0."),
-    "altered_formula": ("The formula was changed.", "It no longer states its equation."),
+    "overwritten": (
+        "A typed value stands where a formula belongs.",
+        "It was typed or pasted over, and will not follow new data.",
+    ),
+    "cleared": ("The formula was cleared.", "It was deleted, and the cells that read it take it as 0."),
+    "altered_formula": ("The formula was changed.", "It was edited, and no longer states its equation."),
     "shifted_reference": ("The formula reads the wrong cell.", "A cell was dragged, or cut and pasted."),
     "changed_number": ("A period number that formulas read was changed.", "Only the yellow cells are for typing."),
     "changed_name": ("The name {} no longer stands for this place.", "It was edited or deleted in the Name Manager."),
@@ -48,8 +51,8 @@ class Inspection:
         ]
         self.place = self._alignment.place
         alignment, forecasts = self._alignment, named(reference.book, FORECASTS)
-        assert forecasts is not None
-        self._final = alignment.place(forecasts.last)
+        answer = reference.layout.places[reference.layout.calculation.summary.columns[0]]
+        self._final = alignment.place(forecasts.last if forecasts else address(answer, answer.rows[-1]))
         self._cells = list(reference.book.formulas)
         if alignment.changed:
             self._cells = [alignment.place(cell) for cell in self._cells if not alignment.is_deleted(cell)]

@@ -62,4 +62,9 @@ def a1(cell: Address) -> str:
 
 
 def where(cell: Address, last: Address | None = None) -> str:
-    return sheet_prefix(cell[0]) + a1(cell) + (f":{a1(last)}" if last and last != cell else "")
+    """As a reader would type it: only a name with spaces or signs is quoted."""
+    return (
+        (f"{cell[0]}!" if cell[0].isidentifier() else sheet_prefix(cell[0]))
+        + a1(cell)
+        + (f":{a1(last)}" if last and last != cell else "")
+    )

@@ -1,6 +1,6 @@
 """Cuts a sheet into lines."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -13,6 +13,7 @@ from etsbook.audit.sheets.lines import Line, beside
 from etsbook.history.numbers import is_missing
 
 _WIDEST_GAP = 2
+_BETWEEN_ITEMS = 1000  # positions, so that one item's lines are never taken to carry on another's
 
 
 class LineFinder:
@@ -28,6 +29,7 @@ class LineFinder:
         self._rows = [row for row, cell in leftmost.items() if not words.TOTAL.match(book.text(cell))]
         self._position = {row: position for position, row in enumerate(self._rows)}
         self._new_items = self._item_changes()
+        self._item_starts = sorted(self._new_items)
 
     def _cell(self, row: int, lane: int) -> Address:
         return (self._sheet, lane, row) if self._across else (self._sheet, row, lane)
@@ -46,11 +48,22 @@ class LineFinder:
         value = self._book.values.get(cell)
         return isinstance(value, str) and not (is_error(value) or is_missing(value) or value == "NA")
 
+    def _is_stray(self, cell: Address) -> bool:
+        """Whether a word stands in the midst of a table's numbers, where it is no heading."""
+        steps = (1, 0), (2, 0), (0, -1), (1, -1)
+        numbers = [self._book.number(beside(cell, self._across, *step)) is not None for step in steps]
+        dates_left = (
+            self._is_word(beside(cell, self._across, 1, -1))
+            and self._book.number(beside(cell, self._across, 0, 1)) is not None
+        )
+        return all(numbers[:2]) and (all(numbers[2:]) or dates_left) and not words.role_of(self._book.text(cell))
+
     def lines(self, backwards: bool) -> Iterator[Line]:
         for lane, rows in sorted(self._lanes.items()):
             run: list[int] = []
             for row in (row for row in rows if row in self._position):
-                word = self._is_word(self._cell(row, lane))
+                cell = self._cell(row, lane)
+                word = self._is_word(cell) and not (len(run) > 2 and self._is_stray(cell))
                 if run and (word or row - run[-1] > _WIDEST_GAP + 1 or row in self._new_items):
                     yield from self._split(run, lane, backwards)
                     run = []
@@ -96,14 +109,22 @@ class LineFinder:
         cells = [self._cell(row, lane) for row in self._rows[first : last + 1]][:: -1 if backwards else 1]
         values = np.array([self._book.number(cell) for cell in cells], dtype=float)
         formulas = [self._formulas.get(cell) for cell in cells]
-        return Line(cells, -last if backwards else first, self._across, self._heading(run[0], lane), values, formulas)
+        apart = _BETWEEN_ITEMS * bisect_right(self._item_starts, run[0])
+        return Line(
+            cells,
+            -last - apart if backwards else first + apart,
+            self._across,
+            self._heading(run[0], lane),
+            values,
+            formulas,
+        )
 
     def _heading(self, row: int, lane: int) -> str:
         """The nearest words above, with those of the row over them if they alone say nothing."""
         rows, texts = self._lanes[lane], list[str]()
         at = bisect_left(rows, row)
         for above in (self._cell(other, lane) for other in reversed(rows[max(0, at - 4) : at])):
-            if self._is_word(above):
+            if self._is_word(above) and not (self._is_stray(above) and above[1 + self._across] != rows[0]):
                 texts.insert(0, " ".join(self._book.text(above).split()))
                 if words.role_of(texts[0]) or not self._is_word(beside(above, self._across, along=-1)):
                     break

@@ -21,6 +21,13 @@ ROUNDING = r"ROUND(?:UP|DOWN)?|MROUND|INT|TRUNC|CEILING[.A-Z]*|FLOOR[.A-Z]*"
 _EXACT = 1e-9  # of the line's typical size
 
 
+def _digits(numbers: list[float]) -> tuple[int, int]:
+    """Their decimals and significant digits. One number with more decimals does not count."""
+    written = [Decimal(f"{number:.14g}").as_tuple() for number in numbers[-200:] or [0]]
+    decimals = sorted(max(0, -int(one.exponent)) for one in written)
+    return decimals[-2 if len(written) > 8 else -1], max(len(one.digits) for one in written)
+
+
 @dataclass(eq=False)
 class Line:
     """Lines of one table share positions, which rise with time and pass over blank rows and subtotals."""
@@ -58,6 +65,12 @@ class Line:
         return found
 
     @cached_property
+    def filled(self) -> range:
+        """The positions from its first number to its last."""
+        places = np.flatnonzero(np.isfinite(self.values)) + self.start
+        return range(int(places[0]), int(places[-1]) + 1) if len(places) else range(0)
+
+    @cached_property
     def size(self) -> float:
         """Of its earlier numbers, which a formula filled too far has not spoilt."""
         sizes = sorted(size for size in np.abs(self.numbers[:24]).tolist() if size)
@@ -69,7 +82,7 @@ class Line:
         steps = np.diff(self.numbers)
         days = np.abs(steps)
         dated = self.size > 2e4 and (((days >= 28) & (days <= 31)) | ((days >= 89) & (days <= 92))).all()
-        return len(steps) > 1 and bool(dated or (steps == steps[0]).all())
+        return len(steps) > 1 and self.role != "fitted" and bool(dated or (steps == steps[0]).all())
 
     @cached_property
     def patterns(self) -> list[Formula | None]:
@@ -90,17 +103,16 @@ class Line:
 
     @cached_property
     def _digits(self) -> tuple[int, int]:
-        """Its decimals and significant digits. One cell with more does not count."""
-        written = [Decimal(f"{number:.14g}").as_tuple() for number in self.numbers[-200:].tolist()]
-        pick = -2 if len(written) > 8 else -1
-        decimals = sorted(max(0, -int(one.exponent)) for one in written) or [0]
-        return decimals[pick], (sorted(len(one.digits) for one in written) or [1])[-1]
+        return _digits(self.numbers.tolist())
 
     @cached_property
     def rounding(self) -> float:
         """How far rounding may have moved a value; 0 for the result of a formula that does not round."""
-        if self.formula is None:
-            return float(0.5 * 10.0 ** -self._digits[0])
+        typed = [
+            value for value, one in zip(self.values.tolist(), self.formulas, strict=True) if not one and value == value
+        ]
+        if self.formula is None or len(typed) > 0.45 * len(self.cells):
+            return float(0.5 * 10.0 ** -_digits(typed or self.numbers.tolist())[0])
         function = re.match(rf".*?(?<![\w.])({ROUNDING})\(", self.formula.skeleton)
         return float((0.5 if function[1] == "ROUND" else 1) * 10.0 ** -self._digits[0]) if function else 0.0
 
@@ -131,8 +143,7 @@ class Track:
     @property
     def periods(self) -> range:
         """From its first number to its last."""
-        filled = np.flatnonzero(np.isfinite(self.line.values)) + self.line.start - self.offset
-        return range(int(filled[0]), int(filled[-1]) + 1) if len(filled) else range(0)
+        return range(self.line.filled.start - self.offset, self.line.filled.stop - self.offset)
 
     def take(self, periods: range) -> Array:
         first, values = periods.start + self.offset - self.line.start, self.line.values

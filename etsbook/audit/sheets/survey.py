@@ -1,5 +1,6 @@
 """A book's lines, and which of them read which."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -16,6 +17,11 @@ _NEIGHBOURS = 16
 _SHORTEST = 4
 
 
+def _bands(line: Line) -> range:
+    """Stretches of positions, by which to find a line's neighbours without going through a long sheet."""
+    return range(line.start // 256, line.stop // 256 + 1)
+
+
 class Survey:
     def __init__(self, book: Book, reading: Reading = "usual", only: str | None = None) -> None:
         """`reading` is how time runs: as each sheet suggests, at right angles to that, or newest first."""
@@ -24,16 +30,20 @@ class Survey:
         self._cells: dict[str, list[Address]] = defaultdict(list)
         for cell in book.values.keys() | book.formulas.keys():
             self._cells[cell[0]].append(cell)
-        self._by_sheet: dict[str, list[Line]] = {}
+        self.lines: list[Line] = []
         for sheet in (sheet for sheet in book.sheets if sheet in self._cells):
             across = self._runs_across(self._cells[sheet]) != (reading == "turned")
             finder = LineFinder(book, self.formulas, self._cells[sheet], across)
-            self._by_sheet[sheet] = list(finder.lines(reading == "backwards"))
-        self.lines = [line for lines in self._by_sheet.values() for line in lines]
+            self.lines += finder.lines(reading == "backwards")
+        self._by_band: dict[tuple[str, int], list[Line]] = defaultdict(list)
+        for line in (line for line in self.lines if len(line.numbers) > 1):
+            for band in _bands(line):
+                self._by_band[line.sheet, band].append(line)
         self.chosen = [line for line in self.lines if only in (None, line.sheet)]
         self.long = [line for line in self.chosen if len(line.numbers) >= _SHORTEST]
         self.at = {cell: (line, at) for line in self.lines for at, cell in enumerate(line.cells, line.start)}
         self.direct, self.reads, self.neighbours = cache(self._direct), cache(self._reads), cache(self._neighbours)
+        self.matching = cache(self._matching)
 
     def _runs_across(self, cells: list[Address]) -> bool:
         def votes(across: bool) -> tuple[int, int, int]:
@@ -61,6 +71,9 @@ class Survey:
 
     def texts(self, sheet: str) -> Iterator[tuple[Address, str]]:
         return iter(self._texts.get(sheet, ()))
+
+    def _matching(self, sheet: str, pattern: re.Pattern[str]) -> list[Address]:
+        return [cell for cell, text in self.texts(sheet) if pattern.fullmatch(text)]
 
     @cached_property
     def _texts(self) -> dict[str, list[tuple[Address, str]]]:
@@ -140,10 +153,9 @@ class Survey:
 
     def _neighbours(self, line: Line) -> list[Line]:
         """The lines beside it, nearest first; those headed as actuals count wherever they stand."""
+        near = (other for band in _bands(line) for other in self._by_band[line.sheet, band])
         beside_it = [
-            other
-            for other in self._by_sheet[line.sheet]
-            if other is not line and other.start <= line.stop and line.start <= other.stop and len(other.numbers) > 1
+            one for one in dict.fromkeys(near) if one is not line and one.start <= line.stop and line.start <= one.stop
         ]
         beside_it.sort(key=lambda other: abs(other.lane - line.lane + 0.4))
         return beside_it[:_NEIGHBOURS] + [other for other in beside_it[_NEIGHBOURS:] if other.role == "actual"][:2]

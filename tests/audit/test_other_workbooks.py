@@ -1,0 +1,123 @@
+"""Other people's workbooks, beyond the layouts of the benchmark."""
+
+import random
+import shutil
+import zipfile
+
+import openpyxl
+import pytest
+from support.programs import libreoffice, program
+from support.reference import example
+
+import etsbook
+from benchmarks.audit import seen
+from benchmarks.audit.drawing import Drawing
+from etsbook.audit.sheets.engines import through_libreoffice
+
+OIL = example("oil")[-14:]
+
+
+def single(path, **cells):
+    """Actuals in B4:B17, and forecasts in C4:C18."""
+    book = openpyxl.Workbook()
+    sheet = book.active
+    for row in (["alpha", 0.3], [], ["Year", "Output", "Forecast"], [2000, OIL[0], "=B4"]):
+        sheet.append(row)
+    for row, actual in enumerate([*OIL[1:], None], 5):
+        sheet.append([1996 + row, actual, f"=$B$1*B{row - 1}+(1-$B$1)*C{row - 1}"])
+    for address, content in cells.items():
+        sheet[address] = content
+    book.save(path)
+    return path
+
+
+def faults(audit):
+    return [(finding.kind, finding.cell) for finding in audit.findings]
+
+
+def test_effects_and_the_corrected_forecast_agree_with_libreoffice(tmp_path):
+    paths = [
+        single(tmp_path / "right.xlsx"),
+        single(tmp_path / "wrong.xlsx", C15=400, F1="=FORECAST.ETS(15,B4:B17,A4:A17)"),
+    ]
+    right, wrong = libreoffice(paths, tmp_path / "saved")
+    forecasts = [openpyxl.load_workbook(path, data_only=True).active["C18"].value for path in (right, wrong)]
+    audit = etsbook.audit_file(wrong)
+    assert faults(audit) == [("overwritten", "Sheet!C15")]
+    assert audit.findings[0].effect == pytest.approx(forecasts[1] - forecasts[0])
+    assert [(doubt.kind, doubt.cell) for doubt in audit.unverified] == [("forecast_ets", "Sheet!F1")]
+    corrected = audit.corrected.forecast(1)
+    assert (str(corrected.index[0])[:4], corrected["forecast"].iloc[0]) == ("2014", pytest.approx(forecasts[0]))
+
+    stale = tmp_path / "stale.xlsx"
+    with zipfile.ZipFile(right) as source, zipfile.ZipFile(stale, "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b"<v>0.3</v>", b"<v>0.5</v>"))
+    assert faults(etsbook.audit_file(stale)) == [("stale", "Sheet!C6")]
+
+
+def test_formulas_are_read_from_older_kinds_of_file(tmp_path):
+    (path,) = libreoffice([single(tmp_path / "old.xlsx", C9="=$B$1*B7+(1-$B$1)*C8")], tmp_path / "saved", "xls")
+    assert faults(etsbook.audit_file(path)) == [("shifted_reference", "Sheet!C9")]
+
+
+def test_without_libreoffice_only_the_pattern_can_convict(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda name: None)
+    assert etsbook.audit_file(single(tmp_path / "sound.xlsx")).verdict == "sound"
+    assert faults(etsbook.audit_file(single(tmp_path / "typed.xlsx", C9=500))) == [("overwritten", "Sheet!C9")]
+    audit = etsbook.audit_file(single(tmp_path / "label.xlsx", C3="Forecast, alpha = 0.2"))
+    assert (audit.verdict, [doubt.kind for doubt in audit.unverified]) == ("unverified", ["stated_constant"])
+
+
+def test_a_blank_row_and_a_subtotal_break_no_pattern(tmp_path):
+    book = openpyxl.Workbook()
+    sheet, before = book.active, None
+    sheet.append(["Month", "Sales", "Forecast"])
+    for month, actual in enumerate(OIL, 1):
+        if month in (6, 11):
+            sheet.append([] if month == 6 else ["Total", "=SUM(B2:B12)"])
+        sheet.append([month, actual, f"=0.2*B{before}+0.8*C{before}" if before else actual])
+        before = sheet.max_row
+    book.save(tmp_path / "spaced.xlsx")
+    audit = etsbook.audit_file(tmp_path / "spaced.xlsx")
+    assert (audit.verdict, audit.constants) == ("sound", {"alpha": 0.2})
+
+
+def test_other_arithmetic_is_left_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda name: None)
+    book = openpyxl.Workbook()
+    sheet = book.active
+    for row in (["Rate", 0.01], ["Month", "Payment", "Interest", "Balance"], [0, None, None, 9000]):
+        sheet.append(row)
+    for row in range(4, 20):
+        sheet.append([row - 3, 300 + row % 3 * 50, f"=ROUND(D{row - 1}*$B$1,2)", f"=D{row - 1}+C{row}-B{row}"])
+    sheet["C9"] = 0
+    book.save(tmp_path / "loan.xlsx")
+    audit = etsbook.audit_file(tmp_path / "loan.xlsx")
+    assert (audit.verdict, audit.findings, audit.methods) == ("unverified", [], [])
+
+
+def test_a_link_to_another_file_is_not_followed(tmp_path):
+    program("soffice")
+    (tmp_path / "other.csv").write_text("4711\n", encoding="utf-8")
+    link = f"='{(tmp_path / 'other.csv').as_uri()}'#$other.A1"
+    book = through_libreoffice(single(tmp_path / "linked.xlsx", F1=link).read_bytes(), ".xlsx")
+    assert book.number(("Sheet", 18, 3)) > 400
+    assert 4711 not in book.values.values()
+
+
+def test_damage_at_random_never_stops_an_audit(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda name: None)
+    rng, verdicts = random.Random(6), set()
+    junk = [None, 0, -1, 1e25, "n/a", "alpha", "MAD", "Forecast", "=1/0", "=A1", "=SUM(A:A)", "=C5:C9", "=Nowhere!A1"]
+    for number in range(40):
+        path = Drawing(rng.choice(seen.LAYOUTS), rng).save(tmp_path / f"{number}.xlsx")
+        book = openpyxl.load_workbook(path)
+        cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value is not None]
+        for cell in rng.sample(cells, rng.choice([1, 3, 12])):
+            cell.value = rng.choice(junk)
+        book.save(path)
+        audit = etsbook.audit_file(path)
+        assert audit.headline in audit.page()
+        verdicts.add(audit.verdict)
+    assert verdicts == {"sound", "faulty", "unverified"}

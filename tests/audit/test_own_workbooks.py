@@ -1,0 +1,122 @@
+"""Our own workbooks, after people have used them."""
+
+import re
+import zipfile
+
+import openpyxl
+import pytest
+from support.programs import edit, formualizer, libreoffice, named_cells
+from support.reference import example
+
+import etsbook
+from etsbook.audit.own.recorder import recorded
+from etsbook.audit.sheets.xlsx import read_xlsx
+from etsbook.excel.layout import Layout
+
+TOURISTS = example("austourists")[:20]
+CONSTANTS = {"alpha": 0.3, "beta": 0.1, "gamma": 0.2}
+
+
+@pytest.fixture(scope="module")
+def fit():
+    return etsbook.fit(TOURISTS, "MAM", season_length=4, **CONSTANTS)
+
+
+@pytest.fixture
+def made(fit, tmp_path):
+    return fit.to_excel(tmp_path / "made.xlsx", spare_rows=4)
+
+
+def place(fit, name, row):
+    return Layout(fit.values.calculation, len(TOURISTS), 4).places[name].address(row)
+
+
+def last_forecast(path):
+    return named_cells(openpyxl.load_workbook(path, data_only=True), "forecasts")[-1].value
+
+
+def test_the_recorder_takes_down_what_the_exporter_writes(fit):
+    written, taken = read_xlsx(fit.workbook(4)), recorded(fit.report(), 4)
+    assert (taken.sheets, taken.formulas) == (written.sheets, written.formulas)
+    assert taken.names.items() <= written.names.items()
+    typed = [cell for cell in written.values.keys() - written.formulas.keys() if written.number(cell) is not None]
+    assert [taken.number(cell) for cell in typed] == pytest.approx([written.number(cell) for cell in typed])
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: etsbook.template(),
+        lambda: etsbook.fit(TOURISTS, "AAM", season_length=4, holdout=4, **CONSTANTS),
+        lambda: etsbook.fit(TOURISTS, "comb", season_length=4),
+        lambda: etsbook.compare(TOURISTS, ["naive", "snaive", "mean"], season_length=4, holdout=4),
+    ],
+    ids=["template", "simulated bounds", "combination", "comparison"],
+)
+def test_every_kind_is_sound_when_made(make, tmp_path):
+    audit = etsbook.audit_file(make().to_excel(tmp_path / "made.xlsx"))
+    assert (audit.verdict, audit.notes, audit.source) == ("sound", [], "etsbook workbook")
+
+
+def test_each_fault_is_priced_by_itself_and_the_largest_comes_first(fit, made, tmp_path):
+    small, large = {place(fit, "level", 6): 33.0}, {place(fit, "trend", 19): 4.0}
+    names = {"both": small | large, "small": small, "large": large}
+    paths = libreoffice([edit(made, tmp_path / f"{key}.xlsx", cells) for key, cells in names.items()], tmp_path / "lo")
+    audit = etsbook.audit_file(paths[0])
+    assert [finding.cell for finding in audit.findings] == [*large, *small]
+    effects = [last_forecast(path) - last_forecast(made) for path in (paths[2], paths[1])]
+    assert [finding.effect for finding in audit.findings] == pytest.approx(effects)
+    assert audit.corrected.values["forecast"][-1] == pytest.approx(last_forecast(made))
+
+
+def test_a_mistaken_formula_is_named(fit, made, tmp_path):
+    sheet, cell = place(fit, "level", 9).split("!")
+    formula = openpyxl.load_workbook(made)[sheet][cell].value
+    swapped = formula.replace("(1-alpha)", "@").replace("alpha", "(1-alpha)").replace("@", "alpha")
+    (finding,) = etsbook.audit_file(edit(made, tmp_path / "swapped.xlsx", {f"{sheet}!{cell}": swapped})).findings
+    assert (finding.kind, finding.expected_formula) == ("altered_formula", formula)
+    assert "wrong way round" in finding.cause
+    assert finding.expected == pytest.approx(fit.values.cell("level", 9))
+
+
+def test_a_constant_changed_without_recalculating_leaves_stale_results(made, tmp_path):
+    stale = tmp_path / "stale.xlsx"
+    with zipfile.ZipFile(made) as source, zipfile.ZipFile(stale, "w") as target:
+        for name in source.namelist():
+            content = source.read(name)
+            target.writestr(name, content.replace(b"<v>0.3</v>", b"<v>0.6</v>") if "sheet1." in name else content)
+    (finding,) = etsbook.audit_file(stale).findings
+    fresh = etsbook.fit(TOURISTS, "MAM", season_length=4, **CONSTANTS | {"alpha": 0.6})
+    assert (finding.kind, finding.cell.split("!")[0]) == ("stale", "Level")
+    assert finding.effect == pytest.approx(last_forecast(made) - fresh.values["forecast"][-1])
+
+
+def test_a_redirected_name_and_a_deleted_sheet_are_found(made, tmp_path):
+    book = openpyxl.load_workbook(made)
+    book.defined_names["alpha"].attr_text = book.defined_names["beta"].attr_text
+    del book["Trend"], book["Table"]
+    book.save(tmp_path / "cut.xlsx")
+    audit = etsbook.audit_file(tmp_path / "cut.xlsx")
+    assert {finding.kind for finding in audit.findings} == {"changed_name", "deleted_sheet"}
+    assert [remark.cell for remark in audit.remarks] == ["Table!A1"]
+
+
+def test_a_gap_in_the_data_is_reported_at_its_cell(fit, made, tmp_path):
+    gap = place(fit, "actual", 7)
+    (path,) = formualizer([edit(made, tmp_path / "gap.xlsx", {gap: None})], tmp_path / "saved")
+    assert [(finding.kind, finding.cell) for finding in etsbook.audit_file(path).findings] == [("bad_input", gap)]
+
+
+def test_formulas_stored_once_for_a_column_are_read_as_excel_means_them(fit, made, tmp_path):
+    """Excel keeps a filled formula in its first cell only."""
+    first, *rest = (place(fit, "level", row).split("!")[1] for row in range(1, 21))
+    part = f"xl/worksheets/sheet{openpyxl.load_workbook(made).sheetnames.index('Level') + 1}.xml"
+    with zipfile.ZipFile(made) as source, zipfile.ZipFile(tmp_path / "shared.xlsx", "w") as target:
+        for name in source.namelist():
+            text = source.read(name).decode()
+            if name == part:
+                text = re.sub(rf'(r="{first}"[^>]*>)<f>', rf'\1<f t="shared" ref="{first}:{rest[-1]}" si="0">', text)
+                text, count = re.subn(rf'(r="(?:{"|".join(rest)})"[^>]*>)<f>.*?</f>', r'\1<f t="shared" si="0"/>', text)
+            target.writestr(name, text)
+    assert count == 19
+    assert etsbook.audit_file(tmp_path / "shared.xlsx").verdict == "sound"

@@ -169,6 +169,7 @@ class Caster:
             for shape, base in product((ADDITIVE, MULTIPLICATIVE), (self._now, expected)):
                 left, _, _ = _blend(now - before, take_out(shape, actual, base) - before)
                 left = np.maximum(left, 0.02) * (1 if shape == form else 1.5)  # Ties go to the likelier.
+                left[1:] *= 4 if used and self._linked else 1  # The first is what the formula itself implies.
                 scored.append((float(left.min()), int(left.argmin()), shape))
         left_over, at, shape = min(scored, default=(np.inf, 0, form))
         if left_over < (0.5 if used else 0.05):

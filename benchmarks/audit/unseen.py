@@ -1,4 +1,7 @@
-"""Layouts that were written only after the audit was finished, to measure it on work that it was not fitted to."""
+"""Layouts that were written only after the audit was finished, to measure it on work that it was not fitted to.
+
+Their first run is the fair measure, and stands in docs/benchmarks.md; the faults that it showed were then mended.
+"""
 
 from benchmarks.audit.drawing import COUNT, DATA, Column, Layout, Mistake
 

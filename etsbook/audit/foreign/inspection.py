@@ -50,7 +50,9 @@ class Inspection:
             states = (one for one in survey.neighbours(line)[:3] if one.role == "level" and one not in self._explained)
             if line in self._explained or (line.formula is None and any(states)):
                 continue
-            marked = self._recovery.role(line) == "fitted" or (line.formula and line in compared)
+            marked = self._recovery.role(line) == "fitted" or (
+                line.formula and line in compared and line.role != "actual"
+            )
             if marked and (baseline := baseline_in(survey, line, self._recovery.role, self._explained)):
                 self.baselines.append(baseline)
                 self._explained.add(line)

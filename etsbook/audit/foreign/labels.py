@@ -51,7 +51,7 @@ def _own_statements(survey: Survey, outlook: Outlook) -> Iterator[Statement]:
         top = beside(line.cells[0], line.across, along=-1)
         written = words.constants_in(line.heading) if line is not working.tracks["actual"].line else []
         if not written and working.form.states == ["level"] and line.role != "actual":
-            written = [("alpha", float(number)) for number in re.findall(r"\((0?\.\d+)\)", line.heading)]
+            written = [("alpha", float(number)) for number in re.findall(r"(?:\(|\b[aw] ?= ?)(0?\.\d+)", line.heading)]
         heading = next((cell for step in range(40) if survey.book.text(cell := beside(top, line.across, -step))), top)
         yield from (Statement(name, value, heading, line.heading) for name, value in written)
         for ref in line.formula.refs if line.formula else ():
@@ -102,7 +102,11 @@ class Labels:
         self.compared = 0
         self._sheets = {outlook: {line.sheet for line in outlook.lines} for outlook in outlooks}
         sheets = set[str]().union(*self._sheets.values())
-        self._statements = {sheet: list(statements_on(survey, sheet)) for sheet in sheets}
+        self._own = {outlook: list(dict.fromkeys(_own_statements(survey, outlook))) for outlook in outlooks}
+        claimed = {statement.cell for own in self._own.values() for statement in own}
+        self._statements = {
+            sheet: [one for one in statements_on(survey, sheet) if one.cell not in claimed] for sheet in sheets
+        }
         self._from_r = {sheet for sheet in sheets if _credits_ets([text for _, text in survey.texts(sheet)])}
 
     def findings(self) -> Iterator[Finding]:
@@ -127,8 +131,8 @@ class Labels:
     def _disputed(self, outlook: Outlook) -> Iterator[Statement]:
         working, sheets = outlook.working, self._sheets[outlook]
         given = [Statement(*pair) for pair in self._given.items()] if outlook is self._outlooks[0] else []
-        own = list(dict.fromkeys(_own_statements(self._survey, outlook)))
-        around = [one for sheet in sorted(sheets) for one in self._statements[sheet] if one not in own]
+        own = self._own[outlook]
+        around = [one for sheet in sorted(sheets) for one in self._statements[sheet]]
         sharing = [other.working for other in self._outlooks if self._sheets[other] & sheets] if around else []
         self.compared += len(given) + len(own) + len(around)
         yield from (
@@ -187,7 +191,7 @@ class Labels:
         if not self._sheets[outlook] & self._from_r:
             return
         alpha = working.constants["alpha"]
-        for one in dict.fromkeys(_own_statements(survey, outlook)):
+        for one in self._own[outlook]:
             used, starred = working.constants.get(one.name), "*" in (one.text or survey.label(one.cell or ("", 0, 0)))
             if used is None or starred or abs(used - one.value) > 1e-6 or not 0.01 < alpha < 0.99 or used < 1e-3:
                 continue

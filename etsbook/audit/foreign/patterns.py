@@ -41,7 +41,9 @@ def flaws(survey: Survey) -> list[Flaw]:
 def _by_line(survey: Survey) -> Iterator[tuple[Line, Flaw]]:
     for line in survey.chosen:
         formula = line.formula or next(filter(None, line.formulas), None)
-        if formula is None or len(line.cells) < 3 or line.role in ("actual", "period") or formula.skeleton == SLOT:
+        if formula is None or len(line.cells) < 3 or line.role == "actual" or formula.skeleton == SLOT:
+            continue
+        if line.role == "period" and not survey.is_weighted_recursion(line):  # A "T" may be a trend.
             continue
         runs = defaultdict(list)
         for at, pattern in enumerate(line.patterns):

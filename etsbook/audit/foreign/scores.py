@@ -62,8 +62,12 @@ class Scores:
             return False
         growing = any(ref.locks[line.across] and not ref.locks[2 + line.across] for ref in formula.refs)
         read = [one.line for one in survey.direct(line)]
-        totals = [one for one in read if one.formula and one.formula.skeleton in ("§+§", "SUM(§)") and not one.counts]
-        return growing or (any(one.counts for one in read) and bool(totals))
+        return growing or (any(one.counts for one in read) and any(map(self._is_running_total, read)))
+
+    def _is_running_total(self, line: Line) -> bool:
+        survey, skeleton = self._survey, line.formula.skeleton if line.formula else ""
+        adds = survey.rests_on(line, line) and not survey.is_weighted_recursion(line)
+        return not line.counts and (adds or skeleton == "SUM(§)")
 
     def _traced(self, cell: Address, depth: int) -> Terms:
         survey, formula = self._survey, self._survey.formulas.get(cell)
@@ -72,6 +76,9 @@ class Scores:
         if (sides := _sides(formula)) and sides[0].size == sides[1].size > 2:
             both = zip(_spanned(sides[0]), _spanned(sides[1]), strict=False)
             return Terms([pair for pair in both if any(survey.book.number(one) is not None for one in pair)])
+        own, position = survey.at.get(cell, (None, 0))
+        if own and self._is_running_total(own) and survey.rests_on(own, own):
+            return Terms([pair for one in own.cells[: position - own.start + 1] if (pair := self._pair(one, _DEPTH))])
         counted = [
             ref for start, marks in formula.calls("COUNTA?|ROWS") for ref in formula.refs_between(start, marks[-1])
         ]
@@ -92,9 +99,13 @@ class Scores:
             return None
         if (sides := _sides(formula)) and sides[0].size == 1:
             return sides[0].first, sides[1].first
-        return next(
-            (pair for ref in formula.refs if ref.size == 1 and (pair := self._pair(ref.first, depth - 1))), None
+        at = self._survey.at
+        others = (
+            ref.first
+            for ref in formula.refs
+            if ref.size == 1 and ref.first in at and at[ref.first][0] is not at.get(cell, (None,))[0]
         )
+        return next((pair for other in others if (pair := self._pair(other, depth - 1))), None)
 
 
 def _sides(formula: Formula) -> tuple[Ref, ...]:

@@ -82,7 +82,7 @@ class Recovery:
             return False
         if line.formula:
             indirect = any(word in line.formula.skeleton for word in ("OFFSET", "INDEX", "INDIRECT", "["))
-            return line.formula.skeleton != SLOT and (self._survey.rests_on(line, line) or indirect)
+            return line.formula.skeleton != SLOT and (self._survey.is_weighted_recursion(line) or indirect)
         if self.role(line) == "fitted":
             return not any(self.role(other) == "level" for other in self._survey.neighbours(line)[:3])
         return self.role(line) in ("level", None)

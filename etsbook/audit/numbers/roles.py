@@ -131,6 +131,8 @@ class Caster:
             yield Casting(from_first_actual(tracks | {"season": track}), seasonal)
         if index is None:
             yield Casting(from_first_actual(tracks), form)
+            if trend is None and form.trend:
+                yield Casting(from_first_actual({"actual": y, "level": self._level}), Form())
 
     def _unused_trend(self, tracks: dict[str, Track]) -> tuple[Track, int] | None:
         for track, form in product(self._others("trend", tracks), (ADDITIVE, MULTIPLICATIVE)):

@@ -139,6 +139,11 @@ class Survey:
     def rests_on(self, line: Line, other: Line) -> bool:
         return any(track.line is other for track in self.reads(line))
 
+    def is_weighted_recursion(self, line: Line) -> bool:
+        """Whether it rests on its own earlier cells, and not merely as a running total does."""
+        cycle = (one.line for one in self.reads(line) if self.rests_on(one.line, line))
+        return any(one.formula and re.search("[*/]|PRODUCT|AVERAGE", one.formula.skeleton) for one in cycle)
+
     @cached_property
     def _readers(self) -> dict[Line, list[Track]]:
         readers = defaultdict(list)

@@ -140,7 +140,7 @@ def formulas(layout: Layout, name: str, only: range | None = None) -> list[str]:
         return ["=" + (text if quantity.style == "count" else pattern.guarded(text, None))]
     rows, first = place.rows if only is None else only, quantity.span.first
     seeds = []
-    if quantity.seed:
+    if quantity.seed and rows.start < first:
         seed = _Pattern(layout, place.sheet, None)
         seeds = seed.fill(seed.guarded(seed.show(quantity.seed.expr), None), range(rows.start, min(first, rows.stop)))
     text = pattern.guarded(pattern.defined(quantity), quantity.span)

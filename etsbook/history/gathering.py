@@ -52,14 +52,16 @@ class Gatherer:
             how = "with zero" if self._choices.gaps == "zero" else "along a straight line"
             names = listed([*map(self._label, gaps[:5]), *[""] * (len(gaps) - 5)])
             notes += (f"Filled {counted(len(gaps), 'missing period')} {how}: {names}.",)
-        if span[-1] < self._timing.last:
+        stops_early = span[-1] < self._timing.last
+        if stops_early:
             notes += (
                 f"This history stops at {self._name(span[-1])}, before the others reach "
                 f"{self._name(self._timing.last)}, and is forecast from there. If nothing was sold since, "
                 "give --gaps zero.",
             )
         filled = frozenset(period - span[0] + 1 for period in gaps)
-        return History(tuple(map(by_period.__getitem__, span)), self._calendar_from(span[0]), item, filled, notes)
+        values = tuple(map(by_period.__getitem__, span))
+        return History(values, self._calendar_from(span[0]), item, filled, notes, stops_early)
 
     def refuse_too_much_filling(self, items: Collection[Sequence[int]], where: str) -> None:
         if not self._choices.gaps or len(items) * self._timing.last <= limits.MAX_FILLED:

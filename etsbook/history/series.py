@@ -21,6 +21,7 @@ class History:
     name: str = "series"
     filled: frozenset[int] = frozenset()  # periods, from 1, whose value stands in for a gap
     notes: tuple[str, ...] = ()  # how the input was read, and anything left out
+    stops_early: bool = False  # other items of its file run on for longer
     index_style: IndexStyle | None = field(default=None, compare=False, repr=False)
 
 

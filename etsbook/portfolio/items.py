@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from etsbook.errors import EtsbookError
 from etsbook.fitted import Fit
 from etsbook.fitting import fit_history
 from etsbook.history.series import Failure, History
+from etsbook.history.words import counted
 from etsbook.methods.attention import concerns
 from etsbook.options import Options
 
@@ -55,9 +56,6 @@ class Item:
     def of(cls, fit: Fit) -> Item:
         values, history, length = fit.values, fit.history, len(fit.history.values)
         prefixes = ("", "holdout_") if fit.method.holdout else ("",)
-        filled = [f"{len(history.filled)} missing period{'s' * (len(history.filled) > 1)} filled in"] * bool(
-            history.filled
-        )
         return cls(
             history.name,
             fit.model,
@@ -68,7 +66,7 @@ class Item:
             {prefix + name: values.number(prefix + name) for prefix in prefixes for name in MEASURES},
             length,
             typical_size(history.values),
-            (*concerns(fit.method, values), *filled),
+            (*_doubts_of(history), *concerns(fit.method, values)),
             fit.notes,
         )
 
@@ -76,6 +74,13 @@ class Item:
         first = {name: getattr(self, name) for name in ("name", "model", "season_length", "constants", "periods")}
         last = {name: getattr(self, name) for name in ("accuracy", "concerns", "notes", "workbook", "page")}
         return first | self.columns | last
+
+
+def _doubts_of(history: History) -> Iterator[str]:
+    if history.stops_early:
+        yield f"the history stops early, at {history.calendar.label(len(history.values))}"
+    if history.filled:
+        yield f"{counted(len(history.filled), 'missing period')} filled in"
 
 
 Outcome = tuple[Item, dict[str, bytes]] | Failure

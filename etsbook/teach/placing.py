@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from etsbook.algebra.expression import Cell, names_in
+from etsbook.algebra.expression import Cell
 from etsbook.excel.formulas import formula_at
 from etsbook.excel.layout import Layout, Place
 from etsbook.excel.layout import Table as LaidTable
@@ -50,9 +50,6 @@ class Placing(Layout):
         for name, quantity in self.calculation.quantities.items():
             if name not in self.places and isinstance(quantity.expr, Cell) and quantity.expr.name in self.places:
                 self.places[name] = self.places[quantity.expr.name]
-            # The printer looks up a column's start value even for later rows. A given one has no cell of its own.
-            for source in names_in(quantity.seed.expr) if quantity.seed else ():
-                self.places.setdefault(source, Place(SHEET, 0, 0))
 
     def _place(self, table: Table, first: int) -> None:
         if not table.rows:

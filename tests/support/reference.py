@@ -10,7 +10,8 @@ import etsbook
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
-REFERENCE = ROOT.parent / "shared" / "reference"
+SHARED = ROOT.parent / "shared" / "reference"
+REFERENCE = SHARED if SHARED.exists() else ROOT / "tests" / "data" / "reference"
 ABSENT = pytest.mark.skip(reason="../shared/reference is absent")
 
 
@@ -25,10 +26,9 @@ def example(name):
 
 def cases(file, keep=lambda case: True):
     path = REFERENCE / "cases" / f"{file}.json"
-    if not path.exists():
-        return [pytest.param(None, marks=ABSENT)]
     found = json.loads(path.read_text(encoding="utf-8"))["cases"]
-    return [pytest.param(case, id=case["id"]) for case in found if keep(case)]
+    kept = [pytest.param(case, id=case["id"]) for case in found if keep(case)]
+    return kept + [pytest.param(None, id="the rest", marks=ABSENT)] * (REFERENCE != SHARED)
 
 
 def worked(name):
@@ -40,7 +40,7 @@ def worked(name):
 
 def case_data(case):
     """The training values, and those after them."""
-    series = read_series(REFERENCE / case["series"])
+    series = read_series(SHARED / case["series"] if REFERENCE == SHARED else EXAMPLES / Path(case["series"]).name)
     periods, values = list(series), list(series.values())
     first, last = periods.index(case["first"]), periods.index(case["last"])
     return values[first : last + 1], values[last + 1 :]

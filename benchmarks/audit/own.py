@@ -5,6 +5,7 @@ import random
 import re
 import zipfile
 from collections import Counter
+from contextlib import suppress
 from xml.sax.saxutils import escape
 
 import formualizer
@@ -110,7 +111,8 @@ def _planted(rng, original, fault):
     }.get(fault, f"<f>{escape(formula)}</f><v>{value}</v>")
     content = original.with_cell(cell, inside)
     if fault != "out of date":
-        content = formualizer.recalculate_xlsx_bytes(content)["bytes"]
+        with suppress(OSError):  # A reference that has become circular leaves the old results in place.
+            content = formualizer.recalculate_xlsx_bytes(content)["bytes"]
     return content, f"{cell.parent.title}!{cell.coordinate}"
 
 

@@ -87,8 +87,9 @@ def by_convention(each):
         for at in range(each):
             rng, code = random.Random(1000 * number + at), codes[(at + number) % len(codes)]
             m = 12 if preset.latest_years else rng.choice([4, 12])
-            history = sales(
-                rng, m * (rng.randint(3, 6) if m == 12 else rng.randint(6, 10)), 1 if code[-1] == "N" else m
+            # Gamma shows in no forecast until a second season is smoothed.
+            seasons = max(rng.randint(3, 6) if m == 12 else rng.randint(6, 10), 4 * (preset.skips == "two seasons"))
+            history = sales(rng, m * seasons,, 1 if code[-1] == "N" else m
             )
             constants = _drawn(rng, _names(code, preset.update != "never"))
             steps = etsbook.fit(history, code, convention=name, season_length=m, **constants).steps()

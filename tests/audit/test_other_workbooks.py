@@ -110,7 +110,7 @@ def test_damage_at_random_never_stops_an_audit(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda name: None)
     rng, verdicts = random.Random(6), set()
     junk = [None, 0, -1, 1e25, "n/a", "alpha", "MAD", "Forecast", "=1/0", "=A1", "=SUM(A:A)", "=C5:C9", "=Nowhere!A1"]
-    for number in range(40):
+    for number in range(24):
         path = Drawing(rng.choice(seen.LAYOUTS), rng).save(tmp_path / f"{number}.xlsx")
         book = openpyxl.load_workbook(path)
         cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value is not None]

@@ -5,7 +5,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from support.programs import edit, formualizer, libreoffice, named_cells
+from support.programs import edit, formualizer, named_cells
 from support.reference import example
 
 import etsbook
@@ -61,7 +61,7 @@ def test_every_kind_is_sound_when_made(make, tmp_path):
 def test_each_fault_is_priced_by_itself_and_the_largest_comes_first(fit, made, tmp_path):
     small, large = {place(fit, "level", 6): 33.0}, {place(fit, "trend", 19): 4.0}
     names = {"both": small | large, "small": small, "large": large}
-    paths = libreoffice([edit(made, tmp_path / f"{key}.xlsx", cells) for key, cells in names.items()], tmp_path / "lo")
+    paths = formualizer([edit(made, tmp_path / f"{key}.xlsx", cells) for key, cells in names.items()], tmp_path / "new")
     audit = etsbook.audit_file(paths[0])
     assert [finding.cell for finding in audit.findings] == [*large, *small]
     effects = [last_forecast(path) - last_forecast(made) for path in (paths[2], paths[1])]

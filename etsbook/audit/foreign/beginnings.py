@@ -89,7 +89,9 @@ class Beginnings:
 
     def _indices(self) -> Iterator[Finding]:
         working, form, start = self._working, self._working.form, self._working.start
-        if "season" not in working.tracks:
+        if "season" not in working.tracks or not (
+            working.has_formulas or start.period in working.tracks["season"].periods
+        ):
             return
         mean, factor = float(np.mean(start.indices)), form.is_factor("season")
         off = abs(mean - 1) if factor else abs(mean / start.level)

@@ -100,7 +100,10 @@ class Recovery:
         working = best.working()
         if working is None or line.formula:
             return working and self._from_first_row(best, working)
-        return self._replayed_instead(self._refined(best, working))
+        working = self._replayed_instead(self._refined(best, working))
+        return (
+            working if working.in_range or not (working.slips or working.unexplained or working.form.season) else None
+        )
 
     def _replayed_instead(self, working: Working) -> Working:
         """Rounded or missing columns can mislead the rows, so faults stand only if no replay does with fewer."""

@@ -88,6 +88,12 @@ class Replay(Trials):
         found = trial if self._window(trial.form) == self.last else self._cleaned(self._extended(trial), self.last)
         if found is None:
             return None
+        for at in reversed(range(len(found.slips))):  # A slip may only have helped a slow search along.
+            point = np.delete(found.point, len(found.point) - len(found.slips) + at)
+            without = self._solved(
+                replace(found, point=point, slips=found.slips[:at] + found.slips[at + 1 :]), self.last
+            )
+            found = without if without.within(1.5) else found
         fitting = [found]
         for form in relatives(found.form) if not self._start else ():
             early = any(period <= self._window(form) + form.cycle for _, period, _ in found.slips)
@@ -102,7 +108,7 @@ class Replay(Trials):
         if found.form.damped:  # A search that had to free phi on its way may have ended with no damping at all.
             point = np.delete(found.point, len(found.constants) - 1)
             fitting.append(self._solved(replace(found, form=found.form._replace(damped=False), point=point), self.last))
-        best, *others = sorted((one for one in fitting if one.within()), key=lambda one: one.cost)
+        best, *others = sorted((one for one in fitting if one is found or one.within()), key=lambda one: one.cost)
         others = [one for one in others if one.constants.get("phi", 0) < 0.999]
         working = self._working(best)
         working.rivals = list(

@@ -96,6 +96,8 @@ class Caster:
             left, alpha, _ = _blend(self._now - self._before, pulls, drift)
             # Ties go to the simpler; a copy of the actuals fits with an alpha of 1.
             left = np.where((np.abs(alpha) > 1e-6) & (np.abs(alpha - 1) > 1e-6), np.maximum(left, 1e-9), np.inf)
+            if not self._linked:  # An index taken after its own revision also fits, with an alpha below 0.
+                left = np.where((alpha > 0) & (alpha < 1), left, left + 0.3)
             left *= np.array([1.5 ** (bool(trend) + bool(index)) for _, index, _ in pairs])
             scored += [
                 (left[at], pairs[at], trend, form) for at in np.argsort(left, kind="stable")[:2] if left[at] < 0.6

@@ -133,6 +133,10 @@ class Working:
         return self.last if self.last < count - 1 else count
 
     @property
+    def in_range(self) -> bool:
+        return all(-0.01 < value < 1.01 for value in self.constants.values())
+
+    @property
     def has_formulas(self) -> bool:
         return any(track.line.formula for role, track in self.tracks.items() if role != "actual")
 

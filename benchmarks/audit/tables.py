@@ -89,8 +89,7 @@ def by_convention(each):
             m = 12 if preset.latest_years else rng.choice([4, 12])
             # Gamma shows in no forecast until a second season is smoothed.
             seasons = max(rng.randint(3, 6) if m == 12 else rng.randint(6, 10), 4 * (preset.skips == "two seasons"))
-            history = sales(rng, m * seasons,, 1 if code[-1] == "N" else m
-            )
+            history = sales(rng, m * seasons, 1 if code[-1] == "N" else m)
             constants = _drawn(rng, _names(code, preset.update != "never"))
             steps = etsbook.fit(history, code, convention=name, season_length=m, **constants).steps()
             roles = [role for role in _SHOWN[(at + number) % len(_SHOWN)] if steps[role].notna().any()]

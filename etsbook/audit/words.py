@@ -74,7 +74,8 @@ def measure_of(label: str) -> str | None:
 def constant_of(label: str) -> str | None:
     """A Greek letter's name, or "damping" for 1 − alpha."""
     meaning = _meaning(_CONSTANTS, _plain(label)) if len(label) < 60 else None
-    return None if meaning == "complement" else meaning
+    letters = sum(bool(_CONSTANTS[name].search(_plain(label))) for name in ("alpha", "beta", "gamma"))
+    return None if meaning == "complement" or letters > 1 else meaning  # such as "alpha × beta"
 
 
 def constants_in(text: str) -> list[tuple[str, float]]:

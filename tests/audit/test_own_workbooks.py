@@ -101,6 +101,15 @@ def test_a_redirected_name_and_a_deleted_sheet_are_found(made, tmp_path):
     assert [remark.cell for remark in audit.remarks] == ["Table!A1"]
 
 
+def test_without_its_description_it_is_read_as_anyones_and_has_no_fault(made, tmp_path):
+    book = openpyxl.load_workbook(made)
+    del book.defined_names["etsbook_description"]
+    book.save(tmp_path / "bare.xlsx")
+    audit = etsbook.audit_file(formualizer([tmp_path / "bare.xlsx"], tmp_path / "saved")[0])
+    assert (audit.source, audit.findings, audit.model, audit.convention) == ("workbook", [], "MAM", "fpp")
+    assert audit.constants == pytest.approx(CONSTANTS)
+
+
 def test_a_gap_in_the_data_is_reported_at_its_cell(fit, made, tmp_path):
     gap = place(fit, "actual", 7)
     (path,) = formualizer([edit(made, tmp_path / "gap.xlsx", {gap: None})], tmp_path / "saved")

@@ -13,7 +13,7 @@ from etsbook.audit.numbers.wording import effect_of
 from etsbook.audit.numbers.working import Start, smoothed
 from etsbook.audit.result import Finding, figure
 from etsbook.audit.sheets.book import Address, a1, where
-from etsbook.audit.sheets.formula import SLOT, named
+from etsbook.audit.sheets.formula import named
 from etsbook.audit.sheets.lines import Line, beside
 from etsbook.audit.sheets.survey import Survey
 from etsbook.methods.conventions import CONVENTIONS
@@ -35,7 +35,7 @@ def index_tables(survey: Survey, explained: set[Line]) -> Iterator[Finding]:
         total, length = float(line.numbers.sum()), len(line.cells)
         later = (one for one in tables if line.formula is None or survey.rests_on(one, line))
         even = (one for one in later if abs(one.numbers.sum() - length) < 0.02)
-        factors = len(line.numbers) == length and 0 < line.numbers.min() < line.numbers.max() < 3
+        factors = len(set(line.numbers.tolist())) >= length - 1 and 0 < line.numbers.min() < line.numbers.max() < 3
         if factors and _UNEVEN < abs(total / length - 1) < 0.4 and not any(len(one.cells) == length for one in even):
             message = f"The indices in {line.place} sum to {figure(round(total, 4))}, not {length}."
             yield Finding("fault", "indices_sum", where(line.cells[0]), message, _NOT_NORMALISED, total, float(length))
@@ -209,6 +209,6 @@ class Beginnings:
         for cell in sorted(survey.precedents(results) & survey.formulas.keys()):
             formula = survey.formulas[cell]
             reads = (survey.source(read) for ref in formula.refs for read in survey.cells_in(ref))
-            if formula.skeleton != SLOT and not _CHOOSES_ROWS.search(formula.skeleton) and not held.isdisjoint(reads):
+            if not formula.copied and not _CHOOSES_ROWS.search(formula.skeleton) and not held.isdisjoint(reads):
                 return cell
         return None

@@ -8,7 +8,6 @@ from etsbook.audit.numbers.outlook import Outlook
 from etsbook.audit.numbers.wording import NOUNS, baseline_explanation
 from etsbook.audit.result import Finding, Grade
 from etsbook.audit.sheets.book import Address, is_error, where
-from etsbook.audit.sheets.formula import SLOT
 from etsbook.audit.sheets.lines import Line
 from etsbook.audit.sheets.survey import Survey
 
@@ -54,7 +53,7 @@ def unexplained(
     known = explained | actuals
     for line in (line for line in survey.chosen if line not in known):
         role, source = role_of(line), survey.source(line.cells[len(line.cells) // 2])
-        copied = line.formula and line.formula.skeleton == SLOT and survey.at.get(source, (None,))[0] in explained
+        copied = line.formula and line.formula.copied and survey.at.get(source, (None,))[0] in explained
         forecasts = role in ("fitted", "level") or (line in scored and role != "actual" and line.formula)
         if any(_ETS.search(survey.book.formulas.get(cell, "")) for cell in line.cells):
             message = "FORECAST.ETS does not publish its start values or constants, so it cannot be worked again."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from etsbook.audit.sheets.book import Address, Patch
-from etsbook.audit.sheets.formula import SLOT, Formula, Ref
+from etsbook.audit.sheets.formula import Formula, Ref
 from etsbook.audit.sheets.lines import ROUNDING, Line
 from etsbook.audit.sheets.survey import Survey
 
@@ -41,7 +41,7 @@ def flaws(survey: Survey) -> list[Flaw]:
 def _by_line(survey: Survey) -> Iterator[tuple[Line, Flaw]]:
     for line in survey.chosen:
         formula = line.formula or next(filter(None, line.formulas), None)
-        if formula is None or len(line.cells) < 3 or line.role == "actual" or formula.skeleton == SLOT:
+        if formula is None or len(line.cells) < 3 or line.role == "actual" or formula.copied:
             continue
         if line.role == "period" and not survey.is_weighted_recursion(line):  # A "T" may be a trend.
             continue

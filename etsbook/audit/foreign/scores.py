@@ -82,7 +82,8 @@ class Scores:
         counted = [
             ref for start, marks in formula.calls("COUNTA?|ROWS") for ref in formula.refs_between(start, marks[-1])
         ]
-        for ref in sorted((ref for ref in formula.refs if ref.size > 2), key=lambda ref: ref in counted):
+        ranges = [ref for ref in formula.refs if ref.size > 2 and re.search("SUM|AVERAGE", formula.skeleton)]
+        for ref in sorted(ranges, key=lambda ref: ref in counted):
             cells = [one for one in survey.cells_in(ref) if survey.book.number(one) is not None]
             line = survey.at[cells[-1]][0] if cells and cells[-1] in survey.at else None
             if line and self._is_running_mean(line) and ("AVERAGE" in formula.skeleton or "/" in formula.skeleton):

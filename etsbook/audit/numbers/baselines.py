@@ -25,7 +25,8 @@ class Baseline:
 def _methods(actual: Track, fitted: Track, line: Line) -> Iterator[Method]:
     lead = fitted.periods.start - 1
     windows = [ref.size for ref in line.formula.refs] + [len(line.formula.refs)] if line.formula else []
-    yield Method("naive", levels=())
+    if (actual.line.sheet, actual.offset) == (line.sheet, fitted.offset):  # Elsewhere, it may be a plain copy.
+        yield Method("naive", levels=())
     for length in dict.fromkeys(length for length in (*windows, lead) if 1 < length < len(actual.periods)):
         yield Method("moving-average", window=length, levels=())
     if 1 < lead < len(actual.periods):
@@ -35,7 +36,7 @@ def _methods(actual: Track, fitted: Track, line: Line) -> Iterator[Method]:
 
 def baseline_in(survey: Survey, line: Line, role: Callable[[Line], str | None], results: set[Line]) -> Baseline | None:
     beside = [one for one in survey.related(line) if role(one.line) in ("actual", None) and not one.line.formula]
-    read = [one.later(1) for one in survey.direct(line) if one.line is not line]
+    read = [one.later(1) for one in survey.direct(line) if one.line is not line and role(one.line) != "fitted"]
     for source in (*beside[:2], *(one.later(1) for one in beside[:1]), *read[:3]):
         if len(source.line.numbers) < 5 or source.line.counts or source.line in results:
             continue

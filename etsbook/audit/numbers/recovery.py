@@ -12,7 +12,6 @@ from etsbook.audit.numbers.roles import Caster
 from etsbook.audit.numbers.rowwise import Reading, Rows, best_reading
 from etsbook.audit.numbers.starts import name_conventions
 from etsbook.audit.numbers.working import STATES, Form, Working, from_first_actual
-from etsbook.audit.sheets.formula import SLOT
 from etsbook.audit.sheets.lines import Line, Track
 from etsbook.audit.sheets.survey import Survey
 
@@ -82,7 +81,7 @@ class Recovery:
             return False
         if line.formula:
             indirect = any(word in line.formula.skeleton for word in ("OFFSET", "INDEX", "INDIRECT", "["))
-            return line.formula.skeleton != SLOT and (self._survey.is_weighted_recursion(line) or indirect)
+            return not line.formula.copied and (self._survey.is_weighted_recursion(line) or indirect)
         if self.role(line) == "fitted":
             return not any(self.role(other) == "level" for other in self._survey.neighbours(line)[:3])
         return self.role(line) in ("level", None)

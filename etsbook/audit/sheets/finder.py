@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 
@@ -95,7 +96,15 @@ class LineFinder:
             for ref in formula.refs
         ):
             return True
-        left = [beside(cell, self._across, aside=-step) for step in range(1, 9)]
+        before = self._formulas.get(cells[at - 1])
+        if formula and before and formula.pattern(cell) == before.pattern(cells[at - 1]):
+            return False
+        # An empty column ends the table; words beyond it belong to something else.
+        steps = takewhile(
+            lambda step: step == 1 or beside(cells[at // 2], self._across, aside=-step) in self._book.values,
+            range(1, 9),
+        )
+        left = [beside(cell, self._across, aside=-step) for step in steps]
         label = next(filter(self._is_word, left), None)
         if label is None or (labelled and not words.SUMMING_UP.match(self._book.text(label))):
             return False

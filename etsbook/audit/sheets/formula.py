@@ -23,6 +23,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _LOCKED = (True,) * 4
+_COPY = re.compile(rf'{SLOT}|IF\([^,]*,(?:""|NA\(\)),{SLOT}\)')
+_OLDER_NAMES = {"NORM.S.INV": "NORMSINV", "T.INV.2T": "TINV"}  # Gnumeric saves the newer
 
 
 class Ref(NamedTuple):
@@ -77,6 +79,11 @@ class Formula(NamedTuple):
     def moved(self, rows: int, columns: int) -> "Formula":
         """As filling it that far would leave it."""
         return Formula(self.skeleton, tuple([ref.moved(rows, columns) for ref in self.refs]))
+
+    @property
+    def copied(self) -> Address | None:
+        """The cell that it only repeats, perhaps behind a guard against blank rows."""
+        return self.refs[-1].first if _COPY.fullmatch(self.skeleton) else None
 
     def pattern(self, cell: Address) -> "Formula":
         """Equal for cells that were filled from one another."""
@@ -148,7 +155,8 @@ def parse(text: str, cell: Address, book: Book | None = None) -> Formula:
         if ref:
             refs.append(ref)
             return SLOT
-        return word.upper().removeprefix("_XLFN.") + after if word else found["broken"] or ""
+        name = (word or "").upper().removeprefix("_XLFN.")
+        return _OLDER_NAMES.get(name, name) + after if word else found["broken"] or ""
 
     skeleton = _TOKEN.sub(token, text.replace(SLOT, "?")).lstrip("+")
     return Formula(skeleton.replace("TRUE()", "TRUE").replace("FALSE()", "FALSE"), tuple(refs))

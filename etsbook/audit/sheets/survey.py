@@ -9,7 +9,7 @@ from typing import Literal
 from etsbook.audit import words
 from etsbook.audit.sheets.book import Address, Book
 from etsbook.audit.sheets.finder import LineFinder
-from etsbook.audit.sheets.formula import SLOT, Ref, parse
+from etsbook.audit.sheets.formula import Ref, parse
 from etsbook.audit.sheets.lines import Line, Track, beside
 
 Reading = Literal["usual", "turned", "backwards"]
@@ -93,9 +93,9 @@ class Survey:
     def source(self, cell: Address) -> Address:
         """The cell that this one only repeats, or itself."""
         seen = set()
-        while (formula := self.formulas.get(cell)) and formula.skeleton == SLOT and cell not in seen:
+        while (formula := self.formulas.get(cell)) and formula.copied and cell not in seen:
             seen.add(cell)
-            cell = formula.refs[0].first
+            cell = formula.copied
         return cell
 
     def precedents(self, cells: Iterable[Address]) -> set[Address]:

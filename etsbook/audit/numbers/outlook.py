@@ -186,6 +186,6 @@ class Outlook:
                 return
         right = int((np.abs(found - expected) <= tolerance).sum())
         # After a first forecast that is right, the one-step formula reads blank states and gives 0.
-        plain = mistakes and marked and right and (right >= len(run.wrong) or not found[wrong][1:].any())
+        plain = mistakes and marked and right and (len(run.wrong) <= min(2, right) or not found[wrong][1:].any())
         if (right and not run.wrong) or run.mistake or plain:
             self.ahead.append(run)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import pairwise, product
 
 from etsbook.audit.own.reference import LITERAL, Reference
 from etsbook.audit.sheets.book import Address, Book, Value
@@ -112,7 +112,23 @@ class Alignment:
             )
 
         kept = {cell: mark for cell, mark in old.items() if cell[2] not in columns.deleted}
-        self.rows[sheet] = _shifts(rows(kept, numbered), rows(new, set(map(columns, numbered))))
+        self.rows[sheet] = found = _shifts(rows(kept, numbered), rows(new, set(map(columns, numbered))))
+        reference, now = self._reference, self.sheets[sheet]
+        telling = [
+            (cell, mark) for cell, mark in old.items() if cell in reference.book.formulas or cell in reference.numbers
+        ]
+
+        def matches(shifts: tuple[Shifts, Shifts]) -> int:
+            down, along = shifts
+            left = (pair for pair in telling if pair[0][1] not in down.deleted and pair[0][2] not in along.deleted)
+            return sum(new.get((now, down(row), along(column))) == mark for (_, row, column), mark in left)
+
+        # Among rows that look alike, one changed cell can pass for a move. The simplest account that fits is taken.
+        top = min((cell[1] for cell, _ in telling), default=1)
+        whole = [Shifts([(top, offset)]) for offset in {offset for _, offset in found.steps} if offset]
+        self.rows[sheet], self.columns[sheet] = max(
+            product([Shifts(), *whole, found], [Shifts(), columns]), key=matches
+        )
 
     def place(self, cell: Address) -> Address:
         """Where a cell is, or would be had it not been deleted."""

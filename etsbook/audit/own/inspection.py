@@ -66,7 +66,7 @@ class Inspection:
         if self._now is None:
             yield Finding("unverified", "not_recalculated", "", "The workbook could not be recalculated.")
             return
-        if not self._book.lacks_results:
+        if not self._book.lacks_results and not (self._differences and "#CIRC!" in self._now.values()):
             yield from self._stale(self._now)
         if all(difference.kind == "dropped_sheet" for difference in self._differences):
             yield from self._failed_checks(self._now)

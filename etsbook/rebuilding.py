@@ -70,6 +70,17 @@ def options_of(method: Method, inputs: Mapping[str, Any]) -> dict[str, Any]:
     return options
 
 
+def outgrown(stored: Stored) -> str | None:
+    """A note, if a wholly estimated model cannot take a zero or a return that was typed in since."""
+    if "method" not in stored.description or min(stored.history.values) > 0:
+        return None
+    method = _method(stored.description["method"])
+    estimated = method.estimated == method.constants and method.start == method.preset.start
+    if method.ets and method.convention == Options.convention and estimated and obstacle(method, stored.history):
+        return f"{method.model} needs values above 0, so the model was chosen again."
+    return None
+
+
 def refitting_options(stored: Stored, given: Mapping[str, Any]) -> dict[str, Any]:
     """The workbook's own options under those now given. Another model takes over only the frame."""
     described = stored.description.get("method") or stored.description["members"][0]

@@ -79,8 +79,16 @@ def test_compare_and_template(tmp_path):
     assert etsbook.load(tmp_path / made["workbook"]).method.convention == "jde"
 
 
+def test_a_zero_typed_into_a_multiplicative_workbook_gets_another_model(tmp_path):
+    made = etsbook.fit(AIR.values[:30], "MNN").to_excel(tmp_path / "item.xlsx")
+    typed = edit(made, tmp_path / "typed.xlsx", actuals=[*AIR.values[:30], 0])
+    series = series_of(run("forecast", typed, "--json", cwd=tmp_path))
+    assert series["model"].startswith("A") and "chosen again" in " ".join(series["notes"])
+    assert "needs values above 0" in run("forecast", typed, "--model", "MNN", cwd=tmp_path).stderr
+
+
 def test_a_failed_series_gives_status_1(tmp_path):
-    (tmp_path / "two.csv").write_text((EXAMPLES / "australia.csv").read_text() + "New,2009-Q4,5\n")
+    (tmp_path / "two.csv").write_text((EXAMPLES / "australia.csv").read_text() + "New,2009-Q4,five\n")
     result = run("forecast", "two.csv", "--details", "none", "--json", cwd=tmp_path)
     assert result.returncode == 1
     assert [one["name"] for one in json.loads(result.stdout)["failed"]] == ["New"]
@@ -95,6 +103,7 @@ def test_a_failed_series_gives_status_1(tmp_path):
         (["forecast", DATA, "--like", DATA], "not a forecast workbook"),
         (["forecast", DATA, *FIXED, "-o", DATA], "air_passengers.csv"),
         (["compare", EXAMPLES / "australia.csv"], "--item"),
+        (["compare", EXAMPLES / "australia.csv", "--item", "Glass"], "No item is called 'Glass'"),
         (["template", "--model", "AZN"], "Name one model"),
     ],
 )

@@ -68,13 +68,50 @@ def test_any_names_give_distinct_plain_stems(names):
 
 
 def test_a_bad_item_is_listed_and_odd_ones_come_first(tmp_path):
-    series = ordinary(3) | {"new": [5], "typo": [1, 2, "x", 4], "lumpy": [0, 0, 9] * 10}
+    series = ordinary(3) | {"new": [""] * 29 + [5], "typo": [1, 2, "x", 4], "lumpy": [0, 0, 9] * 10}
     result = etsbook.forecast_many(export(tmp_path / "sales.csv", series), tmp_path, details=["item 1"])
-    assert {one.name for one in result.failed} == {"new", "typo"}
-    assert result.by_attention()[0].name == "lumpy"
+    assert {one.name for one in result.failed} == {"typo"}
+    assert [item.name for item in result.by_attention()[:2]] == ["new", "lumpy"]
     assert [path.name for path in sorted((tmp_path / "sales-items").iterdir())] == ["item_1.html", "item_1.xlsx"]
     frame = result.forecasts().set_index("item")
     assert list(frame.loc["item 2", "forecast"]) == etsbook.fit(series["item 2"], season_length=12).values["forecast"]
+
+
+def test_an_item_too_new_to_estimate_gets_its_mean_unless_a_model_is_named(tmp_path):
+    source = export(tmp_path / "sales.csv", ordinary(1) | {"one": [""] * 29 + [5], "two": [""] * 28 + [4, 8]})
+    _, one, two = etsbook.forecast_many(source, tmp_path, details=["one", "two"], horizon=2).items
+    assert (one.columns["forecast"], two.columns["forecast"]) == ([5, 5], [6, 6])
+    assert "only 1 period of history" in one.concerns and one.workbook.exists()
+    assert [item.name for item in etsbook.forecast_many(source, model="ses").failed] == ["one", "two"]
+
+
+@pytest.mark.parametrize(
+    ("values", "concern"),
+    [
+        ([*AIR.values[:16], *[0] * 14], "nothing was sold in the last 14 periods"),
+        ([*[0] * 20, *AIR.values[:10]], "sales began after 20 periods of zeros, which the fit counts as history"),
+        ([0, 0, 0, 7, 0, 0] * 5, "demand is intermittent (83% zeros)"),
+    ],
+)
+def test_zeros_are_told_apart(values, concern, tmp_path):
+    source = export(tmp_path / "sales.csv", ordinary(1) | {"odd": values})
+    assert etsbook.forecast_many(source, **FIXED).items[1].concerns == (concern,)
+
+
+def test_the_overview_describes_items_fits_its_text_and_is_no_history(tmp_path):
+    source = tmp_path / "sales.csv"
+    table = "SKU,Description,2024-01,2024-02,2024-03,2024-04\n007,=Bolt,1,2,3,4\n008,<b>Nut,1,,3,4\n"
+    source.write_text(table, encoding="utf-8")
+    files = etsbook.forecast_many(source, tmp_path, details=False, **FIXED).files
+    book = openpyxl.load_workbook(files["workbook"])
+    described = [("008", "<b>Nut"), ("007", "=Bolt")]
+    assert list(book["Overview"].iter_rows(min_row=5, max_col=2, values_only=True)) == described
+    assert book["Overview"].row_dimensions[5].height >= 30
+    assert [cell.value for cell in book["Forecasts"][4][:3]] == ["Item", "Description", "2024-05"]
+    page = BeautifulSoup(files["page"].read_text(encoding="utf-8"), "html.parser")
+    assert [(row.th.text, row.td.text) for row in page.select("tbody tr")] == described
+    with pytest.raises(etsbook.DataError, match="is an overview"):
+        etsbook.load(files["workbook"])
 
 
 def test_spawned_workers_give_the_same_forecasts(tmp_path):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -81,8 +82,11 @@ def forecast(
     elif reuse_start:
         raise OptionError("--reuse-start needs --like, the workbook whose start values to reuse.")
     elif stored:
-        from etsbook.rebuilding import refitting_options
+        from etsbook.rebuilding import outgrown, refitting_options
 
+        if not options.keys() & {"model", "convention"} and (note := outgrown(stored)):
+            options["model"] = "auto"
+            reading.histories[0] = replace(stored.history, notes=(*stored.history.notes, note))
         recipe = Recipe(Options(**refitting_options(stored, options)), spare_rows=spare_rows)
     else:
         recipe = Recipe(Options(**options), spare_rows=spare_rows)
@@ -96,8 +100,6 @@ def forecast(
 
 
 def _earlier_fit(path: Path, options: dict[str, Any]) -> Fit:
-    from dataclasses import replace
-
     from etsbook.rebuilding import load
 
     if ignored := sorted(options.keys() - {"horizon"}):

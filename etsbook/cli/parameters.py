@@ -50,7 +50,7 @@ Start = Annotated[
     str | None,
     method_option(
         "decomposition, first-season, ratio-of-sums, regression, two-seasons, optimal, "
-        "or typed values such as 'level=100,trend=2,season=0.9,1.1,1.2,0.8'.",
+        "or typed values such as 'level=100, trend=2, season=0.9,1.1,1.2,0.8'.",
         metavar="RULE",
     ),
 ]

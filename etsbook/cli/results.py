@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 24
 _MOST_ITEMS = 10
+_MOST_FAILURES = 3  # their reasons are long, and mostly alike
 
 
 def save(
@@ -83,7 +84,9 @@ def show_portfolio(portfolio: Portfolio) -> None:
     say(f"{portfolio.name}. {overview.headline}", "bold")
     for note in portfolio.notes:
         say(note, "dim")
-    rows = [(one.name, f"No forecast. {one.reason}") for one in portfolio.failed[:_MOST_ITEMS]]
+    rows = [(one.name, f"No forecast. {one.reason}") for one in portfolio.failed[:_MOST_FAILURES]]
+    if (more := len(portfolio.failed) - _MOST_FAILURES) > 0:
+        rows.append(("", f"and {more:,} more with no forecast"))
     rows += [(item.name, overview.concerns(item)) for item in overview.items[:_MOST_ITEMS] if item.concerns]
     if rows:
         show_table(("Item", "Needs attention (the overview has all)"), rows, left=(0, 1))

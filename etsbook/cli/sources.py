@@ -9,6 +9,7 @@ from etsbook.errors import DataError, OptionError
 from etsbook.excel.reading import Stored, read_stored
 from etsbook.history.reading import read
 from etsbook.history.series import History, Reading
+from etsbook.history.words import listed
 
 
 def read_source(data: str, context: typer.Context) -> tuple[Reading, Stored | None]:
@@ -30,6 +31,6 @@ def one_history(reading: Reading, item: str | None) -> History:
     for failure in (one for one in reading.failed if one.name == item):
         raise DataError(f"{item}: {failure.reason}")
     if item not in names:
-        listed = ", ".join(names[:5]) + ", ..." * (len(names) > 5)
-        raise OptionError(f"Name one of the file's {len(names):,} series with --item: {listed}.")
+        unknown = "" if item is None else f"No item is called {item!r}. "
+        raise OptionError(f"{unknown}Name one of the file's {len(names):,} series with --item: {listed(names)}.")
     return reading.histories[names.index(item)]

@@ -125,7 +125,18 @@ def input_checks(writer: StageWriter) -> list[Check]:
                 f'"Data row "&{row}&" still holds the sample. Clear it."',
             )
         )
+        checks.append(_total_check())
     return checks + _typed_check(layout)
+
+
+def _total_check() -> Check:
+    """A pasted column often brings its total along. Among a few values, the last may be their sum by chance."""
+    last = f"INDEX({ACTUALS},MAX(1,cells_filled))"
+    return Check(
+        "No total pasted",
+        f'IFERROR(OR(COUNTIF({ACTUALS},">0")<9,ABS(2*{last}/SUM({ACTUALS})-1)>0.001),TRUE)',
+        f'"Data row "&(cells_filled+{FIRST_ROW})&" is the total of the rows above it. Clear it."',
+    )
 
 
 def _typed_check(layout: Layout) -> list[Check]:

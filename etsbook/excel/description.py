@@ -9,6 +9,7 @@ from etsbook.errors import DataError
 from etsbook.history.calendar import Calendar
 
 DESCRIPTION = "etsbook_description"
+OVERVIEW = "etsbook_overview"  # a name that only marks an overview as ours
 FORMAT = 1
 
 

@@ -10,12 +10,13 @@ from xml.etree import ElementTree
 
 from etsbook.errors import DataError
 from etsbook.excel.dates import FIRST_DATE, Dates, serial, starting_at
-from etsbook.excel.description import DESCRIPTION, decode
+from etsbook.excel.description import DESCRIPTION, OVERVIEW, decode
 from etsbook.excel.formulas import ACTUALS
 from etsbook.excel.layout import FILLED_NOTE
 from etsbook.history.frames import as_history
 from etsbook.history.grid import refuse_oversized
 from etsbook.history.series import History
+from etsbook.history.timing import bare_total
 
 # Sheet!$C$8:$C$99 in xlsx, and $Sheet.$C$8:.$C$99 in ods.
 _REFERENCE = re.compile(r"\$?'?(.+?)'?[!.]\$([A-Z]+)\$(\d+)(?::.*\$(\d+))?")
@@ -35,7 +36,7 @@ def _defined_names(path: Path) -> dict[str, str]:
             refuse_oversized(path)
             if "content.xml" in archive.namelist():
                 content = archive.read("content.xml")
-                if DESCRIPTION.encode() not in content:
+                if DESCRIPTION.encode() not in content and OVERVIEW.encode() not in content:
                     return {}
                 ranges = ElementTree.fromstring(content).iter(f"{_ODS}named-range")
                 return {one.attrib[f"{_ODS}name"]: one.attrib[f"{_ODS}cell-range-address"] for one in ranges}
@@ -89,6 +90,8 @@ def _moment(value: Any) -> Any:
 def read_stored(path: Path) -> Stored | None:
     """None if the file is not one of our forecast workbooks."""
     names = _defined_names(path)
+    if OVERVIEW in names:
+        raise DataError(f"{path.name} is an overview, with no history in it. Give an export, or one item's workbook.")
     if DESCRIPTION not in names or ACTUALS not in names:
         return None
     cells = _Cells(path, names)
@@ -107,6 +110,8 @@ def _history(cells: _Cells, description: dict[str, Any], name: str) -> History:
     while len(actuals) > 1 and actuals[-1][1] == "":
         actuals.pop()
     values = as_history([_number(*cell) for cell in actuals]).values
+    if description["kind"] == "template" and bare_total(values):
+        raise DataError(f"{actuals[-1][0]} is the total of the rows above it. Clear it, and save the workbook.")
     place, first = cells.first(FIRST_DATE)
     first = _moment(first)
     try:

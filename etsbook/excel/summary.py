@@ -14,6 +14,7 @@ from etsbook.excel.stages import CHART_HEIGHT, Corner, StageWriter
 _ALL_PASS = "All checks pass."
 _SAMPLE = "SAMPLE DATA, made up. Clear the yellow column on the Data sheet and paste your own history there."
 _TEXT_WIDTH = 77
+_ROWS_ON_ONE_PAGE = 52  # of forecasts
 
 
 class SummaryWriter:
@@ -37,6 +38,8 @@ class SummaryWriter:
         row = self._checks(FIRST_CONSTANT_ROW + CHART_HEIGHT // 20)
         self._solver(self._findings(row + 1) + 1)
         self._staleness()
+        if len(self._values[self._summary.columns[0]]) <= _ROWS_ON_ONE_PAGE:
+            sheet.fit_to_pages(1, 1)
 
     def _heading(self, row: int, column: int, title: str) -> None:
         self._sheet.write_string(row, column, title, self._book.format("heading"))

@@ -8,7 +8,7 @@ from typing import Any
 from etsbook.errors import OptionError
 from etsbook.history import words
 from etsbook.history.choices import NO_COLUMN, Choices
-from etsbook.history.items import UNNAMED, is_label, item_names, telling_apart
+from etsbook.history.items import UNNAMED, describing, is_label, item_names, telling_apart
 from etsbook.history.periods import looks_like_periods
 from etsbook.history.records import Records, filled_down, unit_of_cycle, unwound, within_years
 from etsbook.history.sheet import Sheet
@@ -100,7 +100,7 @@ def read_across(sheet: Sheet, heading_row: int, choices: Choices) -> Records:
     else:
         given = [] if choices.item_column == NO_COLUMN else table.named(choices.item_column, "--item-column")
         naming = [column for wanted in given for column in side if column.index == wanted.index]
-    items = None
+    items = names = None
     if naming or (len(rows) > 1 and not axis and choices.item_column is None):
         names = item_names(naming) if naming else [UNNAMED] * len(rows)
         bare = (not axis and all(column.cells[at] == "" for column in naming) for at in range(len(rows)))
@@ -111,7 +111,9 @@ def read_across(sheet: Sheet, heading_row: int, choices: Choices) -> Records:
     layout = f"Read a grid of {axis.title} by" if axis else "Read periods across, in"
     notes = [f"{layout} {counted(width, 'column')} from {ordered[0].title} to {ordered[-1].title}"]
     notes[0] += f", with items named by {listed([column.title for column in naming])}." if naming else "."
-    if unused := [column.title for column in side if column is not axis and column not in naming]:
+    others = [column for column in side if column is not axis and column not in naming]
+    described_by, descriptions = describing(others, names)
+    if unused := [column.title for column in others if column is not described_by]:
         notes.append(f"Columns not used: {listed(unused)}.")
     if empty := _labelled_only(table, rows):
         notes.append(f"Left out, as they hold no numbers: {listed(empty)}.")
@@ -123,6 +125,7 @@ def read_across(sheet: Sheet, heading_row: int, choices: Choices) -> Records:
         tuple(notes),
         cycle=cycle,
         separator=sheet.separator,
+        descriptions=descriptions,
     )
 
 

@@ -11,7 +11,7 @@ from etsbook.history.gathering import Gatherer
 from etsbook.history.items import UNNAMED
 from etsbook.history.numbers import Numbers, read_numbers
 from etsbook.history.records import Records
-from etsbook.history.series import Failure, Reading
+from etsbook.history.series import Failure, History, Reading
 from etsbook.history.timing import in_order, timed
 from etsbook.history.words import is_total, listed, mentions_total, quoted
 
@@ -43,7 +43,10 @@ def assemble(records: Records, choices: Choices, name: str, where: str) -> Readi
             failed.append(Failure(item, str(error)[0].upper() + str(error)[1:]))
     if not histories:
         raise DataError(_nothing_read(failed, where))
-    return Reading(histories, failed, notes)
+    if not choices.gaps and timing.calendar.unit != "count":
+        histories, stopped = _without_stopped(histories, timing.calendar.label(timing.last))
+        failed += stopped
+    return Reading(histories, failed, notes, records.descriptions)
 
 
 def _groups(records: Records, name: str, where: str) -> dict[str, Sequence[int]]:
@@ -54,6 +57,18 @@ def _groups(records: Records, name: str, where: str) -> dict[str, Sequence[int]]
     for at, item in enumerate(records.items):
         groups[item].append(at)
     return dict(groups)
+
+
+def _without_stopped(histories: list[History], last: str) -> tuple[list[History], list[Failure]]:
+    """Where most items share their last period, one that stops short has gaps: it may well be discontinued."""
+    stopped = [history for history in histories if history.stops_early]
+    if len(stopped) >= len(histories) / 2:
+        return histories, []
+    advice = "Give --gaps zero if nothing was sold since, or --gaps interpolate to forecast it from there."
+    return [history for history in histories if not history.stops_early], [
+        Failure(one.name, f"It stops at {one.calendar.label(len(one.values))}, and the others reach {last}. {advice}")
+        for one in stopped
+    ]
 
 
 def _refuse_too_many(items: int, where: str) -> None:

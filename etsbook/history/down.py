@@ -7,7 +7,7 @@ from typing import Any
 from etsbook.errors import DataError, OptionError
 from etsbook.history import words
 from etsbook.history.choices import NO_COLUMN, Choices
-from etsbook.history.items import is_label, item_names, names_items, telling_apart, totalled_apart
+from etsbook.history.items import describing, is_label, item_names, names_items, telling_apart, totalled_apart
 from etsbook.history.period_columns import period_cells, period_columns
 from etsbook.history.records import Records, filled_down
 from etsbook.history.sheet import column_letter
@@ -160,7 +160,9 @@ def _records(table: Table, timing: list[Column], naming: list[Column], valued: l
         + "."
     ]
     used = {*timing, *naming, *valued}
-    if unused := [column.title for column in table.columns if column not in used]:
+    others = [column for column in table.columns if column not in used]
+    described_by, descriptions = describing(others, None if wide else items)
+    if unused := [column.title for column in others if column is not described_by]:
         notes.append(f"Columns not used: {listed(unused)}.")
     return Records(
         values,
@@ -172,6 +174,7 @@ def _records(table: Table, timing: list[Column], naming: list[Column], valued: l
         cycle,
         table.sheet.separator,
         not table.sheet.from_frame,
+        descriptions,
     )
 
 

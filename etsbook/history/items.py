@@ -10,6 +10,7 @@ from etsbook.history.table import Column
 from etsbook.history.words import is_called, listed, mentions, text_of
 
 UNNAMED = "(blank)"
+_ABOUT_ITEMS = words.DESCRIPTION | words.ITEM  # not a customer's name
 
 
 def is_label(column: Column) -> bool:
@@ -29,6 +30,15 @@ def item_names(columns: Sequence[Column]) -> list[str]:
     keys: Sequence[Any] = cells[0] if len(cells) == 1 else list(zip(*cells, strict=True))
     names = {key: " / ".join(filter(None, map(text_of, key if len(cells) > 1 else [key]))) for key in set(keys)}
     return [names[key] or UNNAMED for key in keys]
+
+
+def describing(unused: Sequence[Column], names: Sequence[str] | None) -> tuple[Column | None, dict[str, str]]:
+    """The column that says in words what each code is, and its text by item. `names` has one for each row."""
+    for column in unused:
+        if names and mentions(column.name, words.DESCRIPTION) and is_called(column.name, _ABOUT_ITEMS):
+            latest = {name: cell for name, cell in zip(names, column.cells, strict=True) if cell != ""}
+            return column, {name: text_of(cell) for name, cell in latest.items()}
+    return None, {}
 
 
 def telling_apart(labels: Sequence[Column], periods: Sequence[Any] | None) -> list[Column]:

@@ -1,7 +1,7 @@
 """What every layout comes to: one record for each value, with its item and its period."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -20,6 +20,7 @@ class Records:
     cycle: int = 1  # see Calendar
     separator: str | None = None
     from_file: bool = False
+    descriptions: dict[str, str] = field(default_factory=dict)
 
 
 def unit_of_cycle(length: int) -> str | None:

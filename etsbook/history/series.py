@@ -36,3 +36,4 @@ class Reading:
     histories: list[History]
     failed: list[Failure] = field(default_factory=list)  # items that could not be read; the rest go on
     notes: tuple[str, ...] = ()  # how the file was read
+    descriptions: dict[str, str] = field(default_factory=dict)  # by item, where a column gives them

@@ -41,13 +41,13 @@ def in_order(
         for number, at in enumerate(launched, 1):
             found[at] = number
     notes = [describe(Calendar())]
-    if records.from_file and records.items is None and (total := _bare_total(numbers.values)):
+    if records.from_file and records.items is None and (total := bare_total(numbers.values)):
         found[total] = None
         notes.append(f"Left out {records.place(total)}, which is the total of those before it.")
     return Timing(Calendar(), found, {}, tuple(notes))
 
 
-def _bare_total(values: list[float | None]) -> int | None:
+def bare_total(values: Sequence[float | None]) -> int | None:
     """The position of a last value that is the sum of the rest, and too far above them for that to be chance."""
     filled = [(at, value) for at, value in enumerate(values) if value is not None]
     rest = [value for _, value in filled[:-1]]

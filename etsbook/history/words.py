@@ -27,6 +27,10 @@ ITEM = _set(
 )
 GROUP = _set("store shop branch site plant warehouse location depot region country customer client channel dept")
 CODE = _set("id code key no nr number num")
+DESCRIPTION = _set(
+    "description descr desc name bezeichnung beschreibung kurztext materialkurztext désignation libellé descripción "
+    "descrizione omschrijving descrição"
+)
 # Text that describes a row, and never says whose history it is.
 REMARK = _set("note notes comment comments remark remarks status unit units uom currency order invoice source flag")
 QUANTITY = _set(

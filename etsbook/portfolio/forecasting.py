@@ -59,6 +59,7 @@ def run_portfolio(
     spare_rows_for(1, recipe.spare_rows)
     detailed = _detailed(reading, details) if folder else set()
     portfolio = Portfolio(source.stem if source else "portfolio", [], list(reading.failed), tuple(reading.notes))
+    portfolio.descriptions = reading.descriptions
     inputs = [source] if source and source.exists() else []
     endings = ("-items", "-overview.xlsx", "-overview.html", "-forecast.csv")
     items_folder, *paths = free_paths(

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from etsbook import limits
 from etsbook.algebra.decimals import typical_size
 from etsbook.errors import EtsbookError
 from etsbook.fitted import Fit
@@ -32,6 +33,13 @@ class Recipe:
         if self.like is None:
             return fit_history(history, self.options)
         return self.like.apply(history, "reuse" if self.reuse_start else "again")
+
+    def suited_to(self, history: History) -> Recipe:
+        """Among many items, one too new to estimate from gets its mean, unless a method was asked for."""
+        plain = Options(season_length=self.options.season_length, horizon=self.options.horizon)
+        if len(history.values) < limits.MIN_PERIODS_TO_ESTIMATE and replace(self.options, levels=plain.levels) == plain:
+            return replace(self, options=replace(self.options, model="mean"))
+        return self
 
 
 @dataclass(slots=True)
@@ -70,6 +78,11 @@ class Item:
             fit.notes,
         )
 
+    @property
+    def total(self) -> float:
+        """Of the forecast."""
+        return sum(filter(None, self.columns["forecast"]))
+
     def as_json(self) -> dict[str, Any]:
         first = {name: getattr(self, name) for name in ("name", "model", "season_length", "constants", "periods")}
         last = {name: getattr(self, name) for name in ("accuracy", "concerns", "notes", "workbook", "page")}
@@ -91,7 +104,7 @@ def work_on(recipe: Recipe, batch: Sequence[tuple[History, bool]]) -> list[Outco
     outcomes: list[Outcome] = []
     for history, detailed in batch:
         try:
-            fit = recipe.fit(history)
+            fit = recipe.suited_to(history).fit(history)
             outcomes.append((Item.of(fit), fit.exports(recipe.spare_rows) if detailed else {}))
         except EtsbookError as error:
             outcomes.append(Failure(history.name, str(error)))

@@ -43,7 +43,7 @@ class Overview:
     def numbers(self, item: Item) -> list[float | None]:
         prefix, forecast = "holdout_" * ("holdout_mae" in item.accuracy), item.columns["forecast"]
         measures = [item.accuracy[prefix + name] for name in ("mae", "mape", "mase", "poa")]
-        return [item.history_length, forecast[0], sum(filter(None, forecast)), *measures]
+        return [item.history_length, forecast[0], item.total, *measures]
 
     def texts(self, item: Item) -> list[str]:
         styled = zip(self.numbers(item), self.figures, strict=True)
@@ -52,6 +52,11 @@ class Overview:
     def concerns(self, item: Item) -> str:
         text = "; ".join(item.concerns)
         return text[:1].upper() + text[1:]
+
+    def described(self, name: str) -> list[str]:
+        """The item's description as a cell, or no cell if the file has none."""
+        descriptions = self.portfolio.descriptions
+        return [descriptions.get(name, "")] if descriptions else []
 
     def links(self, item: Item) -> dict[str, str]:
         """Relative to the overview, so that the folder can be moved or sent on."""

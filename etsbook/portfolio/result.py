@@ -21,10 +21,11 @@ class Portfolio:
     failed: list[Failure]
     notes: tuple[str, ...]
     files: dict[str, Path] = field(default_factory=dict)  # "workbook", "page" and "csv"
+    descriptions: dict[str, str] = field(default_factory=dict)
 
     def by_attention(self) -> list[Item]:
-        """Those with the most concerns first, and among them the largest."""
-        return sorted(self.items, key=lambda item: (-len(item.concerns), -item.size if item.concerns else 0))
+        """Those with concerns first, and among them the largest forecasts, where a mistake costs most."""
+        return sorted(self.items, key=lambda item: -abs(item.total) if item.concerns else 1)
 
     def tidy_rows(self) -> Iterator[list[object]]:
         """A header, then one row for each item and period."""

@@ -126,6 +126,18 @@ def test_every_check_fires(tmp_path):
             assert not any(b't="e"' in archive.read(part) for part in sheets[:-1]), "an error value shows"
 
 
+def test_a_pasted_total_stops_the_forecast(tmp_path):
+    made, good = etsbook.template(per="quarter").to_excel(tmp_path / "made.xlsx"), sales(16, 4)
+    pasted = [edit(made, tmp_path / f"{len(values)}.xlsx", actuals=values) for values in (good, [*good, sum(good)], [])]
+    plain, totalled, empty = libreoffice(pasted, tmp_path / "out")
+    assert stored_cells(plain)[STATUS] == "All checks pass." and "Too short" in stored_cells(empty)[STATUS]
+    assert_stopped(totalled, "No total pasted", f"row {FIRST_ROW + 17} ")
+    with pytest.raises(etsbook.DataError, match=f"row {FIRST_ROW + 17} is the total"):
+        etsbook.load(totalled)
+    summary = openpyxl.load_workbook(made)["Summary"]
+    assert summary.sheet_properties.pageSetUpPr.fitToPage and summary.page_setup.fitToHeight != 0
+
+
 def test_lost_rows_and_broken_arithmetic_stop_the_forecast(tmp_path):
     workbook = openpyxl.load_workbook(shipped("quarterly-additive"))
     name = workbook.defined_names["actuals"]

@@ -32,6 +32,23 @@ def test_filled_periods_are_marked(gaps, filling, read_text):
     assert "2024-04 and 2024-05" in history.notes[-1]
 
 
+def test_an_item_that_stops_before_most_others_has_gaps(read_text):
+    table = [HEAD, *rows("old", [1, 2, 3]), *rows("A", range(1, 6)), *rows("B", range(1, 6))]
+    (failure,) = read_text(table).failed
+    assert failure.name == "old" and "stops at 2024-03, and the others reach 2024-05" in failure.reason
+    assert values(read_text(table, gaps="zero"))["old"] == (10, 20, 30, 0, 0)
+    assert values(read_text(table, gaps="interpolate"))["old"] == (10, 20, 30)
+
+
+def test_descriptions_are_of_items_not_customers(read_text):
+    table = [
+        [*HEAD, "Customer name", "Item name"],
+        *rows("A", [1, 2], "Acme", "Bolt"),
+        *rows("B", [1, 2], "Acme", "Nut"),
+    ]
+    assert read_text(table).descriptions == {"A": "Bolt", "B": "Nut"}
+
+
 def test_items_that_start_late_or_stop_early(read_text):
     table = [HEAD, *rows("old", [1, 2, 3]), *rows("new", [4, 5]), ["new", "2024-06", ""]]
     old, new = read_text(table).histories

@@ -20,6 +20,7 @@ _LEAST_PERIODS, _MOST_PERIODS, _DRAWN_PERIODS = 8, 144, 48
 _LOW_ALPHA, _HIGH_ALPHA = 0.1, 0.9
 _USUAL = {"alpha": 0.2, "beta": 0.1, "gamma": 0.2, "phi": 1.0}
 _DAMPINGS = (1.0, 0.95, 0.8)
+_CLOSE_CALL = 2  # in a criterion such as AICc
 
 
 @dataclass(frozen=True)
@@ -96,19 +97,22 @@ class _Lessons:
 
     def trend(self) -> Lesson:
         single, holt = self._run("ANN", self._plain), self._run("AAdN", self._plain)
-        side = "low" if single["me"] > 0 else "high"
+
+        def bias(values: Values) -> str:
+            return f"{self._amount(abs(values['me']))} too {'low' if values['me'] > 0 else 'high'}"
+
         verdict = (
             "Holt's method removes most of the lag."
             if abs(holt["me"]) < abs(single["me"]) / 2 and abs(single["me"]) > single["mae"] / 3
-            else "This history has no trend steady enough for that to make much difference."
+            else "This history has no trend steady enough to cause a lag, so there is none to remove."
             if abs(single["me"]) <= single["mae"] / 3
             else "The trend changes too often here for Holt's method to remove the lag."
         )
         text = (
             "Single smoothing forecasts with an average of the past. While a series climbs, that average is always "
             "too low, and while it falls, too high. Holt's method smooths the slope as well, and adds it on.",
-            f"With α = {_USUAL['alpha']}, single smoothing runs {self._amount(abs(single['me']))} too {side} on "
-            f"average. With a trend (β = {_USUAL['beta']}) the mean error is {self._amount(holt['me'])}. {verdict}",
+            f"With α = {_USUAL['alpha']}, single smoothing runs {bias(single)} on average, "
+            f"and Holt's method (β = {_USUAL['beta']}) {bias(holt)}. {verdict}",
         )
 
         def whole(label: str, values: Values) -> Drawn:
@@ -120,12 +124,16 @@ class _Lessons:
         return Lesson("Why a trend defeats single smoothing", text, "With and without a trend", lines)
 
     def damping(self) -> Lesson:
-        runs = {phi: self._run("AAdN", self._plain, phi=phi) for phi in _DAMPINGS}
+        # Smoothed apart, each would end on another trend, and a damped forecast could overtake the straight one.
+        holt = self._run("AAdN", self._plain)
+        end = {name: holt[name] for name in ("last_level", "last_trend")}
+        runs = {phi: self._run("AAdN", self._plain, phi=phi, **end) for phi in _DAMPINGS}
         ends = "; ".join(f"{self._amount(values['forecast'][-1])} with φ = {phi:g}" for phi, values in runs.items())
         text = (
             "Few trends last for ever. Damping passes on only a share φ of the trend to each further period, "
             "so the forecast levels off. With φ = 1 it is a straight line.",
-            f"Holt's forecast {self._horizon} periods ahead: {ends}.",
+            f"From the same level of {self._amount(end['last_level'])} and trend of {self._amount(end['last_trend'])}, "
+            f"the forecast {self._horizon} periods ahead is {ends}.",
         )
         lines = [self._line(f"φ = {phi:g}", "other", values, "forecast") for phi, values in runs.items()]
         actual = self._line(self._plain_label, "actual", runs[1], "actual")
@@ -199,7 +207,7 @@ _GROWTH = "The level grows by a factor, not by an amount."
 def _decision_path(model: Model, candidates: Candidates | None) -> Lesson:
     headings, rows = candidates or ((), ())
     scores = {model_named(row[0]): row[1] for row in rows if row[1] is not None}
-    path = []
+    path: list[Fork] = []
     for question, (answer, meanings) in _QUESTIONS.items():
         taken, best = answer(model), dict[str, float]()
         for rival, score in sorted(scores.items(), key=lambda entry: entry[1]):
@@ -210,6 +218,10 @@ def _decision_path(model: Model, candidates: Candidates | None) -> Lesson:
                 f" Best {headings[1]} on each branch: {'; '.join(f'{one} {at:,.1f}' for one, at in best.items())}."
             )
             reason += " The table of candidates says why the lowest was passed over." * (next(iter(best)) != taken)
+            lowest, runner_up, *_ = best.values()
+            reason += " The best two are too close to call." * (runner_up - lowest < _CLOSE_CALL)
+        elif best:
+            reason += " No other kind was scored with the answers above." if path else " No other kind was scored."
         path.append(Fork(question, tuple(dict.fromkeys([*meanings, *best, taken])), taken, reason))
         scores = {rival: score for rival, score in scores.items() if answer(rival) == taken}
     how = (

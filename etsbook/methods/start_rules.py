@@ -250,5 +250,6 @@ def start_stages(method: Method) -> list[Stage]:
     rule, work = RULES[method.start], StartWork(method)
     add_window(work.values, method)
     rule.build(work)
-    work.values.about += " " + rule.about if work.season or method.start in ("typed", "optimal") else ""
+    # A rule's sentence speaks of indices and a trend, so it would mislead where either is absent.
+    work.values.about += " " + rule.about if (work.season and work.trend) or rule.build is _given else ""
     return [stage for stage in (work.indices, work.values) if stage.blocks]

@@ -74,7 +74,7 @@ def _relative_variance(method: Method, table: Block, effects: Cell, seasonal: Ce
     about = "The expected square of the forecast, given the errors before it."
     theta = running("theta", "Expected square", "θ", base**2 + SIGMA2 * carried, about, "square")
     if seasonal:
-        running("theta_over_q", "θ over q", "u", theta / base, "", "amount")
-        running("theta_over_square", "θ over q²", "w", theta / base**2, "", "ratio")
+        running("theta_over_q", "θ over the base", "u", theta / base, "The base has no season in it.", "amount")
+        running("theta_over_square", "θ over the base²", "w", theta / base**2, "", "ratio")
     variance = (1 + SIGMA2) * theta - base**2
     return Cell("index_ahead") ** 2 * variance if scaled else variance

@@ -8,6 +8,7 @@ from etsbook.algebra.calculation import Calculation, Quantity
 from etsbook.algebra.expression import Call, Cell, Expr, Name, Pick, Range, names_in
 from etsbook.excel.formulas import formula_at
 from etsbook.excel.layout import Layout
+from etsbook.methods.timeline import ROUNDING
 from etsbook.page import mathml
 from etsbook.page.substitution import Form
 from etsbook.page.tables import Tables
@@ -74,7 +75,8 @@ class Steps:
         if source and quantity.span and source not in self._members:
             return []
         if quantity.span is None:
-            return [self._step(quantity.name, quantity, range(1), headline, False)]
+            # The allowance for binary rounding guards the workbook's formulas, and is no step of the method.
+            return [self._step(quantity.name, quantity, range(1), headline, quantity.name == ROUNDING.name)]
         rows = range(quantity.span.first, self._values.rows(quantity.name).stop)
         hidden = not headline and (quantity.term or self._only_gathers(quantity))
         # The first row of a running total or a choice is too plain to show how it works.

@@ -85,7 +85,9 @@ def _raised(base: Pieces, exponent: str) -> str:
 
 def _fenced(pieces: Pieces, opening: str = "(", closing: str = ")") -> Pieces:
     inside = "".join(pieces)
-    if _TALL.search(inside) and len(pieces) < 3:
+    # Tall brackets must be in one piece, so a long pair of fractions does without them.
+    is_short = len(pieces) == 1 or (len(pieces) == 2 and len(_TAG.sub("", inside)) <= 1.5 * _LONGEST_PIECE)
+    if _TALL.search(inside) and is_short:
         return [f"<mrow><mo>{opening}</mo>{inside}<mo>{closing}</mo></mrow>"]
     fence = "<mo stretchy=false" + " lspace=0 rspace=0" * (opening == closing)
     fenced = [f"{fence}>{opening}</mo>{pieces[0]}", *pieces[1:]]

@@ -135,9 +135,20 @@ def test_lessons_draw_their_conclusions_from_the_history():
     assert "only an additive season" in taught([0.0, 3, 5, 1] * 4, 4)[3].text[1]
 
 
+def test_more_damping_always_keeps_the_forecast_nearer_the_last_level():
+    for seed in range(20):
+        rng = random.Random(seed)
+        _, straight, mild, strong = taught([rng.gauss(100, 15) for _ in range(24)])[2].lines
+        ends = [line.values[36] for line in (straight, mild, strong)]
+        assert ends in (sorted(ends), sorted(ends, reverse=True))
+        trend = straight.values[26] - straight.values[25]
+        assert strong.values[25] == pytest.approx(straight.values[25] - 0.2 * trend)
+
+
 def test_the_decision_path_narrows_the_candidates():
     rows = [("MAM", 10.0), ("MNM", 14.0), ("AAA", 9.0), ("ANN", 30.0), ("AAdA", None)]
     season, trend, error = taught(monthly().values, 12, (("Model", "AICc"), rows), "MAM")[-1].path
     assert [fork.taken for fork in (season, trend, error)] == ["multiplicative", "additive", "multiplicative"]
     assert "additive 9.0; multiplicative 10.0; none 30.0" in season.reason and "passed over" in season.reason
     assert trend.reason.endswith("additive 10.0; none 14.0.") and "AICc" not in error.reason
+    assert "too close to call" in season.reason and "No other kind was scored" in error.reason

@@ -30,6 +30,15 @@ def test_a_calculator_gives_each_printed_result_with_no_script_on_a_phone(browse
         assert overflow(page) == 0
 
 
+def test_a_quarterly_page_shows_only_its_own_method_and_each_equation_whole(browser, tmp_path):
+    fit = fitted("MNM", History(monthly(24, 20).values), season_length=4)
+    with visit(browser, saved(fit, tmp_path), PHONE, script=False) as page:
+        average = page.locator(".equation:visible", has_text="CMA").nth(1)
+        assert average.evaluate("one => one.scrollWidth <= one.clientWidth")
+        text = page.inner_text("body")
+    assert "An error this small" not in text and "trend from a line" not in text
+
+
 def test_the_calculator_notices_a_wrong_result():
     assert miss_in_last_places("x=(([1])/([3]))×[(−2×10³)]=[−666.67]") < 1
     assert miss_in_last_places("x=(([1])/([3]))×[(−2×10³)]=[−666.69]") > 2

@@ -134,7 +134,7 @@ def _selection(method: Method, shape: Shape) -> Selection:
     if shape.measures is not None and "accuracy" not in stages:
         raise OptionError("The measures belong to the accuracy stage. Add that stage, or leave them out.")
     measures = calculation.block_of[_MEASURES[0]].quantities
-    spellings = {word: one.name for one in measures for word in (one.name, one.title.lower())}
+    spellings = {word: one.name for one in measures for word in (one.name, one.title.lower())} | {"mad": "mae"}
     return Selection(method, stages, _chosen("measure", shape.measures or _MEASURES, spellings))
 
 

@@ -1,6 +1,7 @@
 """Folders of output appear whole or not at all, and never share a folder with those of another run."""
 
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator, Sequence
@@ -9,7 +10,14 @@ from pathlib import Path
 
 from etsbook.files import free_paths
 
-STUDENTS, KEY, MARKS = "students", "key", "marks"
+STUDENTS, KEY, MARKS, FEEDBACK = "students", "key", "marks", "feedback"
+
+
+def is_output(folder: Path) -> bool:
+    """Whether `exercise` or `mark` wrote it."""
+    if folder.name in (KEY, STUDENTS):
+        return (folder.parent / KEY).is_dir()
+    return bool(re.fullmatch(rf"{MARKS}(-\d+)?", folder.name)) and (folder / FEEDBACK).is_dir()
 
 
 def free_folder(parent: Path, name: str) -> Path:

@@ -10,8 +10,9 @@ from etsbook.algebra.expression import Expr
 from etsbook.history.numbers import DECIMAL_MARKS, number_in
 from etsbook.methods.assembly import calculation_for
 from etsbook.methods.mistakes import Mistake
-from etsbook.teach.chain import Spot, copied, equation_at, mistaken_steps, put, reads, rounded, value_at
+from etsbook.teach.chain import Spot, copied, equation_at, put, reads, rounded, value_at
 from etsbook.teach.keys import Key
+from etsbook.teach.slips import ROUNDED_TOO_FAR, wrong_ways
 
 Verdict: TypeAlias = Literal["right", "follow-through", "wrong", "blank"]
 
@@ -21,7 +22,7 @@ _NO_NUMBER = "This is not a number."
 _ZERO = "Zero is not the result of this step."
 _REPEATED = "This is the previous row's value, not this row's."
 _UNWORKED = "This only passes on a value that was not worked out, so it earns no follow-through mark."
-_COARSE = "Close, but rounded too far: give {}."
+_COARSE = "Close, but give {}."
 _UNEXPLAINED = "This does not follow from the given numbers and your earlier cells."
 
 
@@ -119,7 +120,11 @@ class Grading:
             return step("wrong", found, _UNWORKED)
         if mistake := self._mistake(spot, found, tolerance):
             return step("wrong", found, mistake.feedback, mistake)
-        return step("wrong", found, self._hint(spot, found, exact))
+        if found == 0 or spot in self._repeats:
+            return step("wrong", found, _REPEATED if found else _ZERO)
+        if any(found == rounded(exact, places) for places in range(outline.places(spot.name))):
+            return step("wrong", found, _COARSE.format(outline.rounding(spot.name)), ROUNDED_TOO_FAR)
+        return step("wrong", found, _UNEXPLAINED)
 
     def _is_repeat(self, spot: Spot, found: float, tolerance: float) -> bool:
         above = Spot(spot.name, spot.row - 1)
@@ -142,19 +147,10 @@ class Grading:
         return False
 
     def _mistake(self, spot: Spot, found: float, tolerance: float) -> Mistake | None:
-        forms = mistaken_steps(self.outline.method, spot.name)
+        forms = wrong_ways(self.outline, spot)
         results = ((mistake, self._result(form, spot)) for mistake, form in forms)
         near = [(abs(found - result), mistake) for mistake, result in results if result is not None]
         # Within rounding of each other, the likelier mistake wins.
         half_unit = 0.51 * 10.0 ** -self.outline.places(spot.name)
         distance, mistake = min(near, key=lambda one: max(one[0], half_unit), default=(math.inf, None))
         return mistake if distance <= tolerance else None
-
-    def _hint(self, spot: Spot, found: float, exact: float) -> str:
-        if found == 0:
-            return _ZERO
-        if spot in self._repeats:
-            return _REPEATED
-        if any(found == rounded(exact, places) for places in range(self.outline.places(spot.name))):
-            return _COARSE.format(self.outline.rounding(spot.name))
-        return _UNEXPLAINED

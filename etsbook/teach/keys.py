@@ -1,6 +1,6 @@
 """The record in each key. It holds all that marking needs, so a key outlives any change of layout."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from etsbook.teach.paper import Outline, Paper, Student
 from etsbook.teach.tables import Table
 
 _SHEET, _FIRST_ROW = "About", 5
+_WARNING = "Keep this file from students. etsbook mark reads the record below: leave it be."
 _PIECE = 8_000  # characters in one cell; Excel's limit is 32,767
 _FENCE = "|"  # around each piece, since a spreadsheet program may trim spaces or read a piece as a formula
 
@@ -61,13 +62,17 @@ def write_record(book: Book, key: Key) -> None:
         "landmarks": list(map(asdict, key.landmarks)),
     }
     text = encode(record, paper.calendar, outline.periods, 0)
-    sheet = book.sheet(_SHEET, about="Keep this file from students. etsbook mark reads the record below: leave it be.")
+    sheet = book.sheet(_SHEET, about=_WARNING)
     sheet.set_column(0, 0, 130)
     sheet.write_string(2, 0, f"The seed was {key.seed}. With the same options, it gives the same papers again.")
     sheet.write_string(_FIRST_ROW - 1, 0, "Record", book.format("heading"))
     for row, start in enumerate(range(0, len(text), _PIECE), _FIRST_ROW):
         sheet.write_string(row, 0, _FENCE + text[start : start + _PIECE] + _FENCE, book.format("muted", "wrap"))
         sheet.set_row(row, 45)
+
+
+def is_key(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bool:
+    return any(_WARNING in row for row in sheets.get(_SHEET, ())[:_FIRST_ROW])
 
 
 def read_key(path: Path) -> Key:

@@ -1,7 +1,7 @@
 """`etsbook.mark`: from a folder of keys and the returned files to a gradebook and feedback."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from etsbook.errors import DataError, EtsbookError
 from etsbook.files import csv_bytes, safe_stems
-from etsbook.teach.folders import KEY, MARKS, drafting, free_folder, move_aside
+from etsbook.teach.folders import FEEDBACK, KEY, MARKS, drafting, free_folder, is_output, move_aside
 from etsbook.teach.gradebook import gradebook_bytes, mark_rows
 from etsbook.teach.grading import Grading
 from etsbook.teach.keys import Key, read_key
@@ -18,8 +18,6 @@ from etsbook.teach.results import Marks, Script, Skipped
 from etsbook.teach.returns import Return, read_return
 
 Files: TypeAlias = str | PathLike[str] | Iterable[str | PathLike[str]]
-
-_FEEDBACK = "feedback"
 
 
 def mark(
@@ -45,10 +43,10 @@ def mark(
     parent = home if output is None else Path(output)
     target = parent / MARKS if force else free_folder(parent, MARKS)
     with drafting(parent) as draft:
-        (draft / _FEEDBACK).mkdir()
+        (draft / FEEDBACK).mkdir()
         scripts = []
         for code in filter(chosen.__contains__, keys):
-            work, page = chosen[code], Path(_FEEDBACK, stems[code] + ".html")
+            work, page = chosen[code], Path(FEEDBACK, stems[code] + ".html")
             grading = Grading(work.key, work.entries)
             scripts.append(Script(work.key.paper.student, work.path, tuple(grading.steps), work.notes, target / page))
             (draft / page).write_bytes(feedback_page(work.key.paper, scripts[-1], grading.values))
@@ -70,12 +68,20 @@ def _is_litter(path: Path) -> bool:
     return path.name.startswith(("~$", ".")) or path.name.lower() in ("thumbs.db", "desktop.ini")
 
 
+def _files_in(folder: Path) -> Iterator[Path]:
+    """At any depth, but not pages, nor an exercise's own folders: its keys would earn everyone full marks."""
+    for path in sorted(folder.iterdir()):
+        if path.is_file() and path.suffix != ".html" and not _is_litter(path):
+            yield path
+        elif path.is_dir() and not (path.is_symlink() or is_output(path)):
+            yield from _files_in(path)
+
+
 def returned_files(files: Files) -> list[Path]:
-    """Each file once. A folder stands for all the files in it, at any depth, except pages."""
+    """Each file once. A folder stands for the files in it."""
     found: dict[Path, Path] = {}
     for path in map(Path, [files] if isinstance(files, str | PathLike) else files):
-        inside = (one for one in sorted(path.rglob("*")) if one.is_file() and one.suffix != ".html")
-        for one in (one for one in inside if not _is_litter(one)) if path.is_dir() else [path]:
+        for one in _files_in(path) if path.is_dir() else [path]:
             found.setdefault(one.resolve(), one)
     if not any(path.exists() for path in found):
         where = f"{next(iter(found.values()))} does not exist" if found else "There are no files to mark"
@@ -112,7 +118,7 @@ def _returns(
     skipped: list[Skipped],
     progress: Callable[[int], None],
 ) -> dict[str, Return]:
-    """One for each paper. Of several, none that is named for another student, and then the fullest."""
+    """One for each paper. Of several, no key and none that is named for another student, and then the fullest."""
     found: dict[str, list[Return]] = {}
     owners = {stem.casefold(): code for code, stem in stems.items()}
 
@@ -129,7 +135,7 @@ def _returns(
         progress(1)
     chosen = {}
     for code, copies in found.items():
-        best = min(copies, key=lambda work: (bool(named_for_another(work)), work.entries.count("")))
+        best = min(copies, key=lambda work: (work.is_key, bool(named_for_another(work)), work.entries.count("")))
         whose, notes = best.key.paper.student.id, list(best.notes)
         if other := named_for_another(best):
             notes.append(f"The file is named for {other}, but holds the paper of {whose}.")
@@ -138,6 +144,7 @@ def _returns(
                 f"It is a duplicate: the paper of {whose} was marked from {best.path}. To use this one, give it alone."
             )
             skipped.append(Skipped(copy.path, reason))
+        notes += ["This file is the key, or a copy of it."] * best.is_key
         notes += [f"This paper came in {len(copies)} times."] * (len(copies) > 1)
         chosen[code] = replace(best, notes=tuple(notes))
     return chosen

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from etsbook.algebra.calculation import Style
 from etsbook.algebra.chart import Chart, Line
-from etsbook.algebra.expression import Cell, Expr, Name
+from etsbook.algebra.expression import Cell, Expr, Name, Number, Reference
 from etsbook.algebra.values import Values
 from etsbook.methods.assembly import calculation_for
 from etsbook.methods.method import Method
@@ -20,11 +20,12 @@ from etsbook.page.figures import Format
 from etsbook.page.shell import render
 from etsbook.page.substitution import Substitution
 from etsbook.teach import wording
-from etsbook.teach.chain import Spot, by_hand, equation_at, is_copy, mistaken_steps, places_for, reads, value_at
+from etsbook.teach.chain import Spot, by_hand, equation_at, is_copy, places_for, reads, value_at
 from etsbook.teach.gradebook import LEGEND, mark_rows
 from etsbook.teach.grading import Step
 from etsbook.teach.paper import Outline, Paper
 from etsbook.teach.results import SIGNS, Marks, Script
+from etsbook.teach.slips import wrong_ways
 from etsbook.teach.tables import GIVEN, Table
 
 _HARDEST = 8
@@ -95,7 +96,8 @@ class _View:
 
     def _is_arithmetic(self, table: Table, spot: Spot) -> bool:
         quantity = self.outline.calculation[spot.name]
-        if table.stage == GIVEN or quantity.expr is None or quantity.style == "count" or not self.outline.has(spot):
+        is_stated = table.stage == GIVEN or isinstance(quantity.expr, Number | None) or quantity.style == "count"
+        if is_stated or not self.outline.has(spot):
             return False
         return not is_copy(self.outline.calculation, spot) and spot.row >= (quantity.span.first if quantity.span else 0)
 
@@ -115,10 +117,10 @@ class _View:
     def correction(self, step: Step) -> list[tuple[str, Markup, str]]:
         """What the student seems to have worked, if that is known, and what their own cells should have given."""
         lines, values, spot = [], self._working.values, step.spot
-        if step.mistake and isinstance(found := step.found, float):
-            forms = [form for one, form in mistaken_steps(self.outline.method, spot.name) if one == step.mistake]
+        forms = [form for one, form in wrong_ways(self.outline, spot) if one == step.mistake] if step.mistake else []
+        if forms and isinstance(found := step.found, float):
             form = min(forms, key=lambda form: abs((values.step(form, spot.row) or 0) - found))
-            if not isinstance(form, Cell | Name):
+            if not isinstance(form, Reference):
                 lines.append(("That is", *self._line(spot, found, form)))
         own = values.step(equation_at(values.calculation, spot), spot.row)
         if own is not None and abs(own - step.expected) <= 10.0 ** -self.outline.places(spot.name):

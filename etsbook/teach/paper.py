@@ -9,10 +9,11 @@ from typing import Any
 
 from etsbook.algebra import notation
 from etsbook.algebra.calculation import Axis, Calculation
-from etsbook.algebra.expression import Cell, Expr, Name
+from etsbook.algebra.expression import Cell, Expr, Name, Pick, walk
 from etsbook.algebra.values import Values
 from etsbook.history.calendar import Calendar
 from etsbook.methods.assembly import calculation_for, forecaster_for
+from etsbook.methods.forecaster import ERROR
 from etsbook.methods.method import Method
 from etsbook.teach.chain import Spot, by_hand, copied, is_whole, places_for, value_at
 from etsbook.teach.tables import GIVEN, STAGES, Table
@@ -115,6 +116,15 @@ class Outline:
 
         data = forecaster_for(self.method).line.actual.name
         return [name for name in own if name != data and is_stated(name)]
+
+    def notes(self, table: Table) -> list[str]:
+        """In words, what a table's equations leave hard to see: which row is meant, and which rows count."""
+        if table.stage == "accuracy" and not table.rows:
+            rows = self.rows(ERROR.name)
+            return [f"The measures cover every error, from t = {rows[0]} to {rows[-1]}."]
+        asked = (self.calculation[name] for name in table.names if name in self.asked)
+        picking = (one for one in asked if one.expr and any(isinstance(part, Pick) for part in walk(one.expr)))
+        return [f"{one.title}: {one.about[0].lower()}{one.about[1:]}" for one in picking if one.about]
 
     def equation(self, name: str) -> str:
         return notation.equation(calculation_for(self.method), name)

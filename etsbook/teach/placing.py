@@ -40,7 +40,8 @@ class Placing(Layout):
         for part, tables in outline.parts.items():
             for table in tables:
                 opens = part if table is tables[0] else ""
-                heading = row + bool(opens) + 1 + (len(outline.equations(table)) if table.rows else 0)
+                equations = len(outline.equations(table)) if table.rows else 0
+                heading = row + bool(opens) + 1 + len(outline.notes(table)) + equations
                 rounds = not outline.asked.isdisjoint(table.names)
                 first = heading + 1 + (1 + rounds if table.rows else 0)
                 self.stands.append(Stand(table, opens, row, heading, first, first + len(table.lines())))

@@ -11,7 +11,7 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 
 from etsbook.errors import DataError
 from etsbook.history.grid import read_sheets
-from etsbook.teach.keys import Key, Landmark
+from etsbook.teach.keys import Key, Landmark, is_key
 from etsbook.teach.paper import CODE
 
 Grid: TypeAlias = Sequence[Sequence[object]]
@@ -27,6 +27,7 @@ class Return:
     key: Key
     entries: tuple[object, ...]  # for each step; "" where it is empty
     notes: tuple[str, ...]
+    is_key: bool
 
 
 @dataclass(frozen=True)
@@ -147,4 +148,4 @@ def read_return(path: Path, keys: Mapping[str, Key]) -> Return:
         entries |= _calculated(path, found, doubtful)
     changed = _changed_givens(key, found)
     note = f"Given numbers were changed ({', '.join(changed[:6])}). The marks rest on the original ones."
-    return Return(path, key, tuple(entries.values()), (note,) * bool(changed))
+    return Return(path, key, tuple(entries.values()), (note,) * bool(changed), is_key(sheets))

@@ -75,6 +75,9 @@ class _Writer:
             self._heights[row] = 28
             row += 1
         sheet.write_string(row, 0, table.title, book.format("heading"))
+        for note in self.outline.notes(table):
+            row += 1
+            sheet.write_string(row, 0, note, book.format("muted"))
         for at, name in enumerate(self.outline.equations(table) if table.rows else (), row + 1):
             sheet.write_string(at, 0, self.calculation[name].title, book.format("muted"))
             book.write_marked(sheet, at, FIRST_COLUMN, self.outline.equation(name), "equation")

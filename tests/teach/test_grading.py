@@ -111,4 +111,5 @@ def test_what_is_no_number_is_wrong_and_harms_no_other_step(keys, entry):
 def test_coarse_rounding_is_named(keys):
     key = keys[0]
     steps = Grading(key, [round(entry) for entry in work(key)]).steps
-    assert any(step.feedback == "Close, but rounded too far: give 2 decimals." for step in steps)
+    coarse = [step for step in steps if step.feedback == "Close, but give 2 decimals."]
+    assert {step.mistake.title for step in coarse} == {"Rounded too far"}

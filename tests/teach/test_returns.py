@@ -131,3 +131,46 @@ def test_a_key_of_format_1_still_marks(tmp_path):
     lost = [(step.title, step.mistake and step.mistake.key) for step in script.steps if not step.earned]
     assert lost == [("Level, t = 7", "swapped_weights"), ("MAPE", None)]
     assert script.verdicts["follow-through"] > 10
+
+
+def test_a_key_never_stands_in_for_a_return(tmp_path):
+    made = etsbook.exercise(None, tmp_path, model="ses", students=2, seed=1)
+    (tmp_path / "returns").mkdir()
+    first = made.students[0]
+    filled(first.workbook, dict([*answers(first.key).items()][:3]), tmp_path / "returns" / "late.xlsx")
+    for _ in range(2):  # The second run meets the first one's gradebook.
+        marks = etsbook.mark(tmp_path, tmp_path)
+        assert [(script.id, script.score) for script in marks.students] == [("s001", 3)] and not marks.skipped
+    own, leaked = etsbook.mark(tmp_path, [tmp_path / "key", tmp_path / "returns"]).students
+    assert (own.score, leaked.notes) == (3, ("This file is the key, or a copy of it.",))
+
+
+def test_the_slips_of_working_on_paper_are_named(made, solved, tmp_path):
+    def column(table, heading, rows):
+        return [solved.at(table, heading, row).value for row in rows]
+
+    alpha = solved.at("Constants", "alpha").value
+    seen, old = solved.at(SMOOTHING, "Observed index", 8).value, solved.at(SMOOTHING, "Seasonal index", 4).value
+    solved.at(SMOOTHING, "Seasonal index", 8).value = round(alpha * seen + (1 - alpha) * old, 4)
+    solved.at("Periods ahead", "Seasonal index", 4).value = solved.at(SMOOTHING, "Seasonal index", 0).value
+    solved.at("Error measures", "MAE").value = round(sum(column("Errors", "Absolute error", (6, 7, 8))) / 3, 2)
+    solved.at("Error measures", "MAPE").value = round(sum(column("Errors", "Absolute %", range(1, 9))) / 7, 2)
+    (script,) = marked(made, solved, tmp_path).students
+    named = [step.mistake and step.mistake.key for step in script.steps if not step.earned]
+    assert named == ["wrong_constant", "wrong_index", "own_rows_only", "one_fewer"]
+    assert script.feedback.read_text(encoding="utf-8").count("That is") == 3
+
+
+def test_a_paper_says_in_words_which_rows_are_meant(made, tmp_path):
+    jde = etsbook.exercise(None, tmp_path, convention="jde", stages="all", seed=1)
+    for files, notes in (
+        (made.students[0], ("the latest index of that period", "every error, from t = 1 to 8")),
+        (jde.students[0], ("the first actual to be smoothed", "every error, from t = 2 to 12")),
+    ):
+        cells = " ".join(str(cell.value) for cell in Sheet(files.workbook).sheet["A"])
+        assert all(note in cells and note in files.page.read_text(encoding="utf-8") for note in notes)
+
+
+def test_mad_is_mae_under_any_convention(tmp_path):
+    made = etsbook.exercise(None, tmp_path, model="ses", measures="MAD", seed=1)
+    assert Sheet(made.students[0].key).at("Error measures", "MAE").value.startswith("=ROUND(AVERAGE(")

@@ -118,13 +118,14 @@ def test_each_named_mistake_is_planted_and_named(classroom, key):
 
 def test_ods_and_gnumeric_saves_get_the_same_marks(classroom):
     typed = [classroom.folder / "typed" / "swapped_weights.xlsx"]
-    expected = [step.verdict for step in classroom.mark("mul", typed[0].name).steps]
+    original = classroom.mark("mul", typed[0].name)
+    expected = [step.verdict for step in original.steps]
     for saved in (
         *libreoffice(typed, classroom.folder / "ods", "ods"),
         *gnumeric(typed, classroom.folder / "gnumeric"),
     ):
         script = classroom.mark("mul", saved)
-        assert ([step.verdict for step in script.steps], script.notes) == (expected, ())
+        assert ([step.verdict for step in script.steps], script.notes) == (expected, original.notes)
 
 
 def test_a_key_that_the_instructor_saved_again_still_marks(classroom, tmp_path):

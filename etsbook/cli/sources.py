@@ -25,7 +25,7 @@ def read_source(data: str, context: typer.Context) -> tuple[Reading, Stored | No
 
 
 def one_history(reading: Reading, item: str | None) -> History:
-    names = [one.name for one in (*reading.histories, *reading.failed)]
+    names = reading.names
     if item is None and len(names) == 1:
         return reading.histories[0]
     for failure in (one for one in reading.failed if one.name == item):

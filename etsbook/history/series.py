@@ -37,3 +37,8 @@ class Reading:
     failed: list[Failure] = field(default_factory=list)  # items that could not be read; the rest go on
     notes: tuple[str, ...] = ()  # how the file was read
     descriptions: dict[str, str] = field(default_factory=dict)  # by item, where a column gives them
+
+    @property
+    def names(self) -> list[str]:
+        """Of every item, those that failed last."""
+        return [history.name for history in self.histories] + [failure.name for failure in self.failed]

@@ -35,7 +35,7 @@ def columns_of(rows: Iterable[Sequence[str]], where: str) -> list[list[Any]]:
         refuse_too_many_cells(width * (height + len(batch)), where)
         columns += ([""] * height for _ in range(width - len(columns)))
         for column, cells in zip_longest(columns, zip_longest(*batch, fillvalue=""), fillvalue=[""] * len(batch)):
-            column += map(seen.setdefault, cells, cells)
+            column.extend(map(seen.setdefault, cells, cells))
         height += len(batch)
         if len(seen) > _REMEMBERED:
             seen.clear()

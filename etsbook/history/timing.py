@@ -142,7 +142,8 @@ def _week_53(calendar: Calendar, periods: int) -> list[str]:
 def _undated(records: Records, numbers: Numbers, read: Periods, doubtful: set[Any]) -> tuple[dict[int, str], list[str]]:
     """Records with a value but no usable period: the faults among them, and the places of the harmless ones."""
     assert records.periods is not None
-    cells, faults, left_out = records.periods, {}, {}
+    cells, faults = records.periods, {}
+    left_out: dict[object, str] = {}
     sums = _Sums(records, numbers, read)
     for at in [at for at, cell in enumerate(cells) if cell in doubtful]:
         cell, value, text = cells[at], numbers.values[at], text_of(cells[at])

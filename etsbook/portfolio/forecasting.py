@@ -87,7 +87,7 @@ def run_portfolio(
 
 
 def _detailed(reading: Reading, details: bool | Collection[str]) -> set[str]:
-    names = {one.name for one in (*reading.histories, *reading.failed)}
+    names = set(reading.names)
     if isinstance(details, bool):
         return names if details else set()
     wanted = {details} if isinstance(details, str) else set(details)

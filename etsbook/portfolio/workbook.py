@@ -15,7 +15,7 @@ Columns = list[tuple[str, float, str]]  # each one's title, width and side
 def overview_workbook(overview: Overview) -> bytes:
     portfolio = overview.portfolio
     book = Book(portfolio.name, streaming=True)
-    names = [one.name for one in (*portfolio.items, *portfolio.failed)]
+    names = [item.name for item in portfolio.items] + [failure.name for failure in portfolio.failed]
     naming = [("Item", _width(names), "left")]
     if portfolio.descriptions:
         naming.append(("Description", _width(list(portfolio.descriptions.values())), "left"))

@@ -139,7 +139,9 @@ def _constant_slides(survey: Survey, line: Line, formula: Formula, refs: list[Re
     if block is None or survey.book.number(refs[0].first) is None:
         return False
     within = len([*next(groupby(refs, lambda ref: survey.at.get(ref.first, (None, 0))[0] is block))[1]])
-    if block is line:
+    read = [survey.formulas.get(ref.first) for ref in refs[:2]]
+    filled = read[0] and read[1] and read[0].skeleton == read[1].skeleton  # so a column of working, however short
+    if block is line or filled:
         return False
     small = len(block.cells) <= _FEW or (
         len(block.cells) <= 3 * _FEW

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from etsbook.choosing import Candidate
-from etsbook.methods.likelihood import CRITERION_TITLES
+from etsbook.methods.likelihood import CLOSE_CALL, CRITERION_TITLES
 from etsbook.report import Listing
 
 
@@ -37,7 +37,7 @@ def choice_remarks(candidates: list[Candidate], criterion: str) -> Iterator[str]
         gap = rivals[0].score - best.score
         yield (
             f"{name} was chosen for the lowest {title} of {len(rivals) + 1} models. The next, "
-            f"{rivals[0].method.model}, is {gap:.1f} higher{', which is too close to call' if gap < 2 else ''}."
+            f"{rivals[0].method.model}, is {gap:.1f} higher{', which is too close to call' * (gap < CLOSE_CALL)}."
         )
     else:
         yield f"{name} was chosen as the only model that suits this history."

@@ -146,8 +146,9 @@ def obstacle(method: Method, history: History) -> str | None:
             f"{method.model} needs at least {needs.least} periods{held}, but the history has {len(values)}. "
             f"Add history, or {way_out}."
         )
-    if needs.positive and min(values) <= 0:
-        period, value = next((period, value) for period, value in enumerate(values, 1) if value <= 0)
+    unused = len(values) - (needs.latest or len(values))
+    if needs.positive and min(values[unused:]) <= 0:
+        period, value = next((period, value) for period, value in enumerate(values[unused:], unused + 1) if value <= 0)
         return (
             f"Period {history.calendar.label(period)} is {value:g}, but the multiplicative model {method.model} "
             "needs values above 0. Correct that period, "

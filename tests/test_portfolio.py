@@ -68,7 +68,7 @@ def test_any_names_give_distinct_plain_stems(names):
 
 
 def test_a_bad_item_is_listed_and_odd_ones_come_first(tmp_path):
-    series = ordinary(3) | {"new": [""] * 29 + [5], "typo": [1, 2, "x", 4], "lumpy": [0, 0, 9] * 10}
+    series = ordinary(3) | {"new": [""] * 28 + [5, 5], "typo": [1, 2, "x", 4], "lumpy": [0, 0, 9] * 10}
     result = etsbook.forecast_many(export(tmp_path / "sales.csv", series), tmp_path, details=["item 1"])
     assert {one.name for one in result.failed} == {"typo"}
     assert [item.name for item in result.by_attention()[:2]] == ["new", "lumpy"]
@@ -79,9 +79,10 @@ def test_a_bad_item_is_listed_and_odd_ones_come_first(tmp_path):
 
 def test_an_item_too_new_to_estimate_gets_its_mean_unless_a_model_is_named(tmp_path):
     source = export(tmp_path / "sales.csv", ordinary(1) | {"one": [""] * 29 + [5], "two": [""] * 28 + [4, 8]})
-    _, one, two = etsbook.forecast_many(source, tmp_path, details=["one", "two"], horizon=2).items
-    assert (one.columns["forecast"], two.columns["forecast"]) == ([5, 5], [6, 6])
-    assert "only 1 period of history" in one.concerns and one.workbook.exists()
+    result = etsbook.forecast_many(source, tmp_path, details=["one", "two"], horizon=2)
+    (one,), (_, two) = result.failed, result.items
+    assert (one.name, two.columns["forecast"]) == ("one", [6, 6])
+    assert "only 2 periods of history" in two.concerns and two.workbook.exists()
     assert [item.name for item in etsbook.forecast_many(source, model="ses").failed] == ["one", "two"]
 
 

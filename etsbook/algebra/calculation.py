@@ -178,6 +178,7 @@ class Needs:
     count: str
     least: int
     positive: bool
+    latest: int | None = None  # if set, older values are never used, and so may be anything
 
 
 @dataclass(eq=False)

@@ -1,6 +1,7 @@
 """The command: parse, call the public API, print. Heavy modules are imported inside each command."""
 
 import io
+import logging
 import sys
 from typing import Annotated
 
@@ -37,6 +38,7 @@ def _etsbook(
 
 
 def main() -> None:
+    logging.getLogger("bs4").setLevel(logging.ERROR)  # A file that is not text gets our own message.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # An item's name need not fit the terminal's encoding.
             stream.reconfigure(errors="replace")

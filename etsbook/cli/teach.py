@@ -128,7 +128,8 @@ def mark(
     folder: Annotated[Path, typer.Argument(help="The folder that etsbook exercise wrote to.", metavar="DIR")],
     files: Annotated[list[Path], typer.Argument(help="The returned workbooks, or folders of them.", metavar="FILE...")],
     output: Annotated[
-        Path | None, p.output_option("Where the folder of marks goes; by default, in DIR.", "-o", "--output")
+        Path | None,
+        p.output_option("Where the folder of marks goes; by default, in DIR.", "-o", "--output", metavar="DIR"),
     ] = None,
     as_json: p.Json = False,
     force: Annotated[

@@ -55,8 +55,10 @@ def write_data_extras(writer: StageWriter, sheet: Worksheet) -> None:
         book.define(name, Place(count.sheet, count.column, at))
 
     good = f'IF(ISNUMBER(B{{0}}),IF(ABS(B{{0}}-({dates.date_formula("A{0}")}))>{dates.slack},"{_WRONG_DATE}",""),"")'
-    if writer.calculation.needs.positive:
-        good = f'IF(C{{0}}<=0,"{_NOT_POSITIVE}",{good})'
+    needs = writer.calculation.needs
+    if needs.positive:
+        bad = f"AND(C{{0}}<=0,A{{0}}>cells_filled-{needs.latest})" if needs.latest else "C{0}<=0"
+        good = f'IF({bad},"{_NOT_POSITIVE}",{good})'
     pattern = f'=IF(ISNUMBER(C{{0}}),{good},IF(ISBLANK(C{{0}}),IF(A{{0}}<=cells_filled,"{_GAP}",""),"{_TEXT}"))'
     texts = [pattern.format(data.origin + row + 1) for row in data.rows]
     writer.fill(sheet, verdicts, texts, (), book.format("alert", "indent"))

@@ -46,7 +46,7 @@ def needs_of(method: Method) -> Needs:
     if method.recent:
         least = max(least, forecaster.first_fitted + method.recent - 1)
     least = max([least, *(needs_of(window).least for window in window_methods(method))])
-    return Needs(ACTUAL.name, PERIODS.name, least, forecaster.positive)
+    return Needs(ACTUAL.name, PERIODS.name, least, forecaster.positive, least if method.smoothed_periods else None)
 
 
 @lru_cache(maxsize=512)

@@ -66,7 +66,7 @@ def _shared_periods(stage: Stage, members: list[Member]) -> tuple[Axis, Span]:
 def _gathered(table: Block, name: str, title: str, sources: list[Name | None], stages: list[Stage]) -> Cell:
     """A column with one scalar of each member; blank where the member has none."""
     found = {one.name: one for stage in stages for block in stage.blocks for one in block.quantities}
-    quantities = [source and found[source.name] for source in sources]
+    quantities = [found[source.name] if source else None for source in sources]
     blanks = [Number(1) if one is None else one.unless.condition if one.unless else Number(0) for one in quantities]
     unless = Unless(call("choose", ROW, *blanks), "") if set(blanks) != {Number(0)} else None
     model = next(filter(None, quantities))
@@ -100,7 +100,7 @@ def _ranking(contest: Contest, members: list[Member], sheets: list[Stage]) -> tu
     # Likelihoods can be compared only over the same periods.
     whole = [one if one.forecaster.method.ets and one.forecaster.first_fitted == 1 else None for one in members]
     for criterion, title in {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}.items() if any(whole) else ():
-        _gathered(table, criterion, title, [one and one.scalar(criterion) for one in whole], sheets)
+        _gathered(table, criterion, title, [one.scalar(criterion) if one else None for one in whole], sheets)
     ranks = Block("")
     for part in parts:
         score = Cell(f"{part}_{contest.measure}")
@@ -153,8 +153,11 @@ def contest_calculation(contest: Contest) -> Calculation:
         chart = replace(chart, lines=(Line(f"{members[0].prefix}holdout_actual", "Actual", "actual"), *lines))
     stages = [data, ranking, *sheets]
     prune_members(stages, [member.prefix + name for member in members for name in ("forecast", drawn)])
+    return Calculation(Block("Constants"), stages, _needs(contest), Summary(shown, (), chart))
+
+
+def _needs(contest: Contest) -> Needs:
     needs = list(map(needs_of, contest.members))
-    least, positive = max(one.least for one in needs), any(one.positive for one in needs)
-    return Calculation(
-        Block("Constants"), stages, Needs(ACTUAL.name, PERIODS.name, least, positive), Summary(shown, (), chart)
-    )
+    reaches = [one.latest or 0 for one in needs if one.positive]
+    latest = max(reaches) if reaches and all(reaches) else None
+    return Needs(ACTUAL.name, PERIODS.name, max(one.least for one in needs), bool(reaches), latest)

@@ -47,5 +47,5 @@ def intervals_stage(forecaster: Forecaster, axis: Axis) -> Stage:
         )
         table.column(lower, f"Lower {level:g}%", f"L_{level:g}", FORECAST - z * error, unless=unless)
         table.column(upper, f"Upper {level:g}%", f"U_{level:g}", FORECAST + z * error, unless=unless)
-    stage.headline.append(bound_names(method.levels[-1])[1])
+    stage.headline += bound_names(method.levels[-1])
     return stage

@@ -10,6 +10,7 @@ from etsbook.algebra.values import Values
 from etsbook.errors import DataError
 from etsbook.methods.assembly import calculation_for
 from etsbook.methods.equations import ADDITIVE, MULTIPLICATIVE, take_out
+from etsbook.methods.likelihood import CLOSE_CALL
 from etsbook.methods.method import Method
 from etsbook.methods.model import Model, model_named
 
@@ -20,7 +21,6 @@ _LEAST_PERIODS, _MOST_PERIODS, _DRAWN_PERIODS = 8, 144, 48
 _LOW_ALPHA, _HIGH_ALPHA = 0.1, 0.9
 _USUAL = {"alpha": 0.2, "beta": 0.1, "gamma": 0.2, "phi": 1.0}
 _DAMPINGS = (1.0, 0.95, 0.8)
-_CLOSE_CALL = 2  # in a criterion such as AICc
 
 
 @dataclass(frozen=True)
@@ -219,7 +219,7 @@ def _decision_path(model: Model, candidates: Candidates | None) -> Lesson:
             )
             reason += " The table of candidates says why the lowest was passed over." * (next(iter(best)) != taken)
             lowest, runner_up, *_ = best.values()
-            reason += " The best two are too close to call." * (runner_up - lowest < _CLOSE_CALL)
+            reason += " The best two are too close to call." * (runner_up - lowest < CLOSE_CALL)
         elif best:
             reason += " No other kind was scored with the answers above." if path else " No other kind was scored."
         path.append(Fork(question, tuple(dict.fromkeys([*meanings, *best, taken])), taken, reason))

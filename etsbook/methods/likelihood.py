@@ -26,6 +26,7 @@ CRITERIA: dict[str, Callable[[Value, Value, Value, Value], Value]] = {
     "aicc": lambda loglik, k, n, log_n: -2 * loglik + 2 * k + 2 * k * (k + 1) / (n - k - 1),
     "bic": lambda loglik, k, n, log_n: -2 * loglik + k * log_n,
 }
+CLOSE_CALL = 2  # a smaller gap in a criterion says little
 CRITERION_TITLES = {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}
 _ABOUT = {
     "aic": "Fit, with a price on each parameter. Lower is better.",

@@ -37,7 +37,9 @@ class Recipe:
     def suited_to(self, history: History) -> Recipe:
         """Among many items, one too new to estimate from gets its mean, unless a method was asked for."""
         plain = Options(season_length=self.options.season_length, horizon=self.options.horizon)
-        if len(history.values) < limits.MIN_PERIODS_TO_ESTIMATE and replace(self.options, levels=plain.levels) == plain:
+        # The mean of one value has no error at all, which would pass for a perfect forecast.
+        new = 1 < len(history.values) < limits.MIN_PERIODS_TO_ESTIMATE
+        if new and replace(self.options, levels=plain.levels) == plain:
             return replace(self, options=replace(self.options, model="mean"))
         return self
 

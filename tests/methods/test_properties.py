@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given as for_any
 from hypothesis import settings
 from hypothesis import strategies as st
+from support.programs import formualizer
 from support.reference import close
 from support.samples import AIR, SEASONS, TOURISTS, TRENDS, given
+from support.workbooks import assert_same_cells
 
 import etsbook
 from etsbook.methods.conventions import CONVENTIONS
@@ -59,6 +61,16 @@ def test_simulated_bounds_agree_with_the_formulas(code, convention):
 def test_values_whose_squares_vanish_are_refused():
     with pytest.raises(etsbook.DataError, match="Change the unit"):
         etsbook.fit([1e-200, 2e-200, 3e-200, 1e-200])
+
+
+def test_jde_ignores_zeros_older_than_the_years_it_uses(tmp_path):
+    launched = replace(AIR, values=(0.0,) * 5 + AIR.values[-24:])
+    fit = given(launched, "MAM", "jde")
+    assert fit.values["forecast"] == close(given(AIR, "MAM", "jde").values["forecast"])
+    path = fit.to_excel(tmp_path / "launched.xlsx")
+    assert_same_cells(path, formualizer([path], tmp_path / "out")[0])
+    with pytest.raises(etsbook.DataError, match="1949-01 is 0"):
+        given(replace(launched, values=launched.values[4:-1]), "MAM", "jde")
 
 
 def test_measures_by_hand():

@@ -13,9 +13,14 @@ from etsbook.report import Report
 
 
 def workbook_bytes(report: Report, spare_rows: int | None = None) -> bytes:
+    book = Book(report.history.name)
+    write_report(book, report, spare_rows)
+    return book.finish()
+
+
+def write_report(book: Book, report: Report, spare_rows: int | None) -> None:
     spare = spare_rows_for(report.season_length, spare_rows)
     layout = Layout(report.values.calculation, len(report.history.values), spare)
-    book = Book(report.history.name)
     writer = StageWriter(book, layout, report)
     charts = ChartWriter(writer)
     SummaryWriter(writer, charts).write()
@@ -32,4 +37,3 @@ def workbook_bytes(report: Report, spare_rows: int | None = None) -> bytes:
     typed = [one.name for one in layout.calculation.typed if one.span]
     for name in (*layout.named, *typed):
         book.define(name, layout.places[name])
-    return book.finish()

@@ -72,3 +72,4 @@ def test_stored_workbooks_of_format_1_open_whole(path):
     fit = etsbook.load(path)
     assert list(fit.history.values) == [cell.value for cell in named_cells(kept, "actuals") if cell.value is not None]
     assert fit.values["forecast"] == close([cell.value for cell in named_cells(kept, "forecasts")])
+    assert etsbook.audit_file(path).verdict == "sound"

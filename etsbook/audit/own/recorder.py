@@ -1,12 +1,11 @@
 """Takes down what the exporter would write, which is several times quicker than writing a file and reading it."""
 
 from collections.abc import Iterable
-from types import FunctionType
 from typing import Any
 
 from etsbook.audit.sheets.book import Book
 from etsbook.excel import book as house
-from etsbook.excel.workbook import workbook_bytes
+from etsbook.excel.workbook import write_report
 from etsbook.report import Report
 
 
@@ -57,13 +56,7 @@ class _Workbook(_Unrecorded):
 
 
 def recorded(report: Report, spare_rows: int) -> Book:
-    book = Book()
-
-    def recording(title: str) -> house.Book:
-        written = house.Book(title)
-        written.workbook = _Workbook(book)
-        return written
-
-    # The exporter's own steps, with this in place of the Book that it would open.
-    FunctionType(workbook_bytes.__code__, workbook_bytes.__globals__ | {"Book": recording})(report, spare_rows)
+    book, writing = Book(), house.Book(report.history.name)
+    writing.workbook = _Workbook(book)
+    write_report(writing, report, spare_rows)
     return book

@@ -4,20 +4,27 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import cycle, pairwise
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 from etsbook import palette
 from etsbook.algebra.chart import Band, Chart, Line
 from etsbook.algebra.expression import Name
 from etsbook.excel.book import Worksheet
 from etsbook.excel.dates import Dates
-from etsbook.excel.layout import Place, has_labels, sheet_prefix
+from etsbook.excel.layout import Place, column_letters, has_labels, sheet_prefix
 from etsbook.excel.stages import Corner, StageWriter, chart_size
 from etsbook.history.calendar import Calendar
 
 HELPER = "Chart data"
 _MISSING = "#N/A"  # Excel would plot "" as zero.
 _FONT = {"size": 9, "color": palette.MUTED}
+
+
+class _Column(NamedTuple):
+    place: Place
+    title: str
+    formulas: list[str]
+    stored: list[Any]
 
 
 class ChartWriter:
@@ -32,7 +39,7 @@ class ChartWriter:
         self._rows = range(1, self._layout.capacity + self._ahead + 1)
         self._periods = [min(row, self._layout.periods + self._ahead) for row in self._rows]
         self._sheet_rows = range(5, 5 + len(self._rows))
-        self._columns: dict[object, tuple[Place, str, list[str], list[Any]]] = {}
+        self._columns: dict[object, _Column] = {}
         # Spare rows pile onto the last period, so that a date axis has no empty tail.
         last = f"{self._calculation.needs.count}+{self._ahead}"
         self._add("period", "Period number", [f"=MIN({row},{last})" for row in self._rows], self._periods)
@@ -49,7 +56,7 @@ class ChartWriter:
 
     def _add(self, key: object, title: str, texts: list[str], stored: Iterable[Any]) -> Place:
         place = Place(HELPER, len(self._columns), 3, self._rows)
-        self._columns[key] = place, title, texts, [_MISSING if value is None else value for value in stored]
+        self._columns[key] = _Column(place, title, texts, [_MISSING if value is None else value for value in stored])
         return place
 
     def _over_time(self, name: str) -> Place:
@@ -72,7 +79,7 @@ class ChartWriter:
             self._add(
                 name, self._calculation[name].title, texts, map(found.get, self._periods if axis.offset else self._rows)
             )
-        return self._columns[name][0]
+        return self._columns[name].place
 
     def _layers(self, bands: tuple[Band, ...]) -> Iterator[tuple[Place, int]]:
         """A stack of areas, each with how many bands cover it. Over the history they have no height."""
@@ -81,10 +88,10 @@ class ChartWriter:
             self._over_time(name)
 
         def cell(name: str) -> str:
-            return self._columns[name][0].cell(0).rstrip("0123456789") + "{0}"
+            return column_letters(self._columns[name].place.column) + "{0}"
 
         def stored(name: str) -> list[Any]:
-            return self._columns[name][3]
+            return self._columns[name].stored
 
         floor, data = edges[0], self._calculation.needs.column
         texts = self._down(f"=IF(ISNUMBER({cell(floor)}),{cell(floor)},{cell(data)})")
@@ -113,6 +120,8 @@ class ChartWriter:
             "categories": "=" + labels.fixed(),
             "values": "=" + values.fixed(),
         }
+        if over_time:  # A preview draws the chart's own copy of the values, where #N/A would become 0.
+            series["values_data"] = [None if one == _MISSING else one for one in self._columns[line.column].stored]
         if len(self._values[line.column]) == 1:  # one point makes no line
             series["marker"] = {"type": "circle", "fill": {"color": colour}, "border": {"color": colour}}
         return series | {"line": stroke}

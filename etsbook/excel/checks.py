@@ -1,7 +1,9 @@
 """Checks by formula on what people type or paste. Each gives "OK" or names the first bad row."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from etsbook.algebra.calculation import Quantity
 from etsbook.excel.book import Worksheet
 from etsbook.excel.dates import FIRST_DATE, FIRST_PERIOD
 from etsbook.excel.formulas import ACTUALS, literal
@@ -10,6 +12,8 @@ from etsbook.excel.stages import StageWriter
 
 OK = "OK"
 _ROWS_WATCHED_BELOW = 2000
+# Excel refuses a file with a formula of over 8,192 characters or 64 nested functions.
+_INPUTS_PER_CHECK = 30
 _GAP, _TEXT, _NOT_POSITIVE, _WRONG_DATE = "gap", "text", "not above 0", "wrong date"
 
 
@@ -128,7 +132,7 @@ def input_checks(writer: StageWriter) -> list[Check]:
             )
         )
         checks.append(_total_check())
-    return checks + _typed_check(layout)
+    return [*checks, *_typed_checks(layout)]
 
 
 def _total_check() -> Check:
@@ -141,9 +145,16 @@ def _total_check() -> Check:
     )
 
 
-def _typed_check(layout: Layout) -> list[Check]:
+def _typed_checks(layout: Layout) -> Iterator[Check]:
+    typed = layout.calculation.typed
+    for first in range(0, len(typed), _INPUTS_PER_CHECK):
+        title = "More constants" if first else "Constants in range"
+        yield _typed_check(layout, title, typed[first : first + _INPUTS_PER_CHECK])
+
+
+def _typed_check(layout: Layout, title: str, quantities: Sequence[Quantity]) -> Check:
     tests, message = [], '""'
-    for quantity in reversed(layout.calculation.typed):
+    for quantity in reversed(quantities):
         place, wanted = layout.places[quantity.name], "a number"
         cells = place.fixed() if quantity.span else layout.scalar(quantity.name)
         test = f"COUNT({cells})={len(place.rows)}"
@@ -156,7 +167,7 @@ def _typed_check(layout: Layout) -> list[Check]:
         where = f"{place.sheet} row {place.origin + place.rows.start + 1}{' and below' if quantity.span else ''}"
         tests.append(test)
         message = f"IF({test},{message},{literal(f'{quantity.title} in {where} must be {wanted}.')})"
-    return [Check("Constants in range", f"AND({','.join(reversed(tests))})", message)] if tests else []
+    return Check(title, f"AND({','.join(reversed(tests))})", message)
 
 
 def result_check(layout: Layout) -> Check:

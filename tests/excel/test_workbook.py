@@ -1,7 +1,10 @@
 """What the design promises of every workbook."""
 
+import io
 import re
+import zipfile
 from dataclasses import replace
+from itertools import accumulate
 
 import openpyxl
 import pandas as pd
@@ -13,6 +16,7 @@ from support.workbooks import stored_cells
 
 import etsbook
 from etsbook.excel.layout import Layout
+from etsbook.limits import MAX_COMPARED
 
 EXCEL_2010 = """ABS AND AVERAGE AVERAGEIF CHOOSE COUNT COUNTA COUNTIF DATE EDATE EXP IF IFERROR INDEX INT ISBLANK
 ISNUMBER LN MATCH MAX MID MIN MOD MONTH NA NORMSINV NOT OR RANK ROUND ROWS SQRT SUM SUMIF SUMPRODUCT SUMSQ TEXT TINV
@@ -120,3 +124,22 @@ def test_an_existing_file_is_kept_unless_forced(tmp_path):
     assert fit.to_excel(tmp_path / "mine.xlsx").name == "mine-2.xlsx"
     assert (tmp_path / "mine.xlsx").read_text() == "mine"
     assert fit.to_excel(tmp_path / "mine.xlsx", force=True).read_bytes() == fit.workbook()
+
+
+def test_the_largest_comparison_keeps_within_the_limits_of_an_excel_formula(tmp_path):
+    models = [error + trend + season for error in "AM" for trend in ("A", "Ad", "M", "Md") for season in "NAM"]
+    constants = {"alpha": 0.3, "beta": 0.1, "gamma": 0.1, "phi": 0.9}
+    comparison = etsbook.compare(TOURISTS.values[:16], models[-MAX_COMPARED:], season_length=4, **constants)
+    summary = openpyxl.load_workbook(comparison.to_excel(tmp_path / "many.xlsx", spare_rows=0))["Summary"]
+    formulas = [cell.value for row in summary.iter_rows() for cell in row if cell.data_type == "f"]
+    assert max(map(len, formulas)) <= 8192
+    assert max(max(accumulate((sign == "(") - (sign == ")") for sign in text)) for text in formulas) <= 64
+    assert sum(text.count("must be a number") for text in formulas) == len(comparison.values.calculation.typed)
+
+
+def test_a_chart_stores_no_point_where_its_line_has_none():
+    fit = given(AIR, "ANN")
+    chart = zipfile.ZipFile(io.BytesIO(fit.workbook(0))).read("xl/charts/chart1.xml").decode()
+    forecast = re.findall(r"<c:val>.*?</c:val>", chart)[-1]
+    points = {int(at): float(value) for at, value in re.findall(r'idx="(\d+)"><c:v>(.*?)<', forecast)}
+    assert points == close(dict(enumerate(fit.values["forecast"], len(AIR.values))))

@@ -19,6 +19,7 @@ from etsbook.history.series import History
 from etsbook.methods.contest import MEASURES, Contest, contest_calculation, distance, measure_title
 from etsbook.methods.conventions import CONVENTIONS
 from etsbook.methods.members import member_inputs, short_title
+from etsbook.methods.method import Method
 from etsbook.methods.model import BASELINES, COMBINATIONS, CONSTANTS, models_matching
 from etsbook.options import Options
 from etsbook.planning import default_horizon
@@ -58,7 +59,10 @@ class Comparison(Exportable):
     def winner(self) -> Fit:
         """The best model, fitted again with the holdout included."""
         best = self.values["rank"].index(1)
-        options = replace(self.options[best], model=self.fits[best].model, holdout=0)
+        # Its model is now named, so the options that guided a choice no longer apply.
+        options = replace(
+            self.options[best], model=self.fits[best].model, holdout=0, criterion=None, multiplicative_trend=False
+        )
         fit = fit_history(self.history, options)
         remark = f"{self.titles[best]} had the best {self._judged}, and was then refitted on all the data."
         return replace(fit, remarks=(remark, *fit.remarks))
@@ -197,11 +201,11 @@ def _usable(entry: Options) -> set[str]:
         return {"window"} if entry.model == "moving-average" else set()
     if entry.model in COMBINATIONS:
         return {"start", "objective"}
-    preset, usable = CONVENTIONS[entry.convention], {"start", "objective", "alpha"}
+    preset, usable = CONVENTIONS[entry.convention], {"start", "objective"}
     for model in models_matching(preset.models[0] if entry.model == "auto" else entry.model):
-        used = {"beta": model.trend, "phi": model.damped, "gamma": model.season and preset.update != "never"}
-        used |= {"index_years": model.season and preset.latest_years, "smooth_years": preset.latest_years}
-        usable |= {name for name, needed in used.items() if needed}
+        usable.update(Method(model.code, convention=entry.convention).constants)
+        if preset.latest_years:
+            usable.update(("index_years", "smooth_years") if model.season else ("smooth_years",))
     return usable
 
 

@@ -111,3 +111,8 @@ def test_reused_indices_stay_with_their_months():
     assert fit.apply(from_april, "reuse").start["season"][0] == fit.start["season"][3]
     with pytest.raises(etsbook.DataError, match="by month"):
         fit.apply(TOURISTS)
+
+
+def test_a_winner_that_was_chosen_by_a_criterion_is_refitted():
+    comparison = etsbook.compare(TOURISTS, ["auto", "ZZN"], criterion="bic")
+    assert comparison.winner.constants == etsbook.fit(TOURISTS, comparison.rows()[0]["model"]).constants

@@ -42,6 +42,11 @@ def free_paths(
     return next(paths for paths in choices if not any(map(taken, paths)))
 
 
+def renaming_notes(wanted: str, path: Path) -> tuple[str, ...]:
+    """A note if `free_paths` had to give another name than the one wanted."""
+    return () if path.name == wanted else (f"The name {wanted} was taken, so the next free one was used.",)
+
+
 def safe_stems(names: Iterable[str]) -> list[str]:
     """File names for users' text that every system accepts, and that differ even where case is ignored."""
     stems, taken, repeats = [], set(), Counter[str]()

@@ -137,3 +137,23 @@ def test_heavy_libraries_load_only_when_needed(arguments, unwanted, tmp_path):
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "typer" in loaded and not loaded & unwanted
+
+
+def test_bounds_that_overflow_are_refused_and_nothing_is_written(tmp_path):
+    wild = "\n".join(map(str, [1, 30, 2, 50, 1, 1, 80, 3, 1, 40, 2, 1, 60, 1]))
+    result = run(
+        "forecast", "-", "--model", "MNN", "--alpha", 0.9, "--horizon", 200, "--json", cwd=tmp_path, stdin=wild
+    )
+    assert result.returncode == 2
+    assert "overflows" in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_many_items_spare_the_workbook_they_are_like_and_say_when_a_name_is_taken(tmp_path):
+    many = ("forecast", EXAMPLES / "australia.csv", "--details", "Cement")
+    like = etsbook.fit(AIR.values, "ses", alpha=0.4).to_excel(tmp_path / "australia-items" / "Cement.xlsx")
+    before = like.read_bytes()
+    assert run(*many, "--like", like, "--force", cwd=tmp_path).returncode == 0
+    assert like.read_bytes() == before
+    assert like.with_name("Cement-2.xlsx").exists()
+    assert "australia-overview.xlsx was taken" in run(*many, *FIXED, cwd=tmp_path).stdout

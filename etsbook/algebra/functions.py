@@ -38,6 +38,12 @@ def _where(keys: Cells, key: float, cells: Cells) -> Cells:
     return [value for found, value in zip(keys, cells, strict=False) if found == key]
 
 
+def _sqrt(value: float) -> float:
+    if not math.isfinite(value):  # Python's products overflow in silence, where a spreadsheet's give an error.
+        raise OverflowError(value)
+    return math.sqrt(value)
+
+
 def _t_critical(tails: float, freedom: float) -> float:
     """Student's t with `tails` beyond it on both sides together (Abramowitz & Stegun 26.7.3, 26.7.4)."""
     odd = int(freedom) % 2
@@ -61,7 +67,7 @@ def _t_critical(tails: float, freedom: float) -> float:
 # "if" is not here, because it must leave one branch unworked.
 FUNCTIONS: dict[Function, Callable[..., float]] = {
     "abs": abs,
-    "sqrt": math.sqrt,
+    "sqrt": _sqrt,
     "ln": math.log,
     "exp": math.exp,
     "mod": lambda value, divisor: value % divisor,

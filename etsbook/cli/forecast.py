@@ -92,7 +92,7 @@ def forecast(
         recipe = Recipe(Options(**options), spare_rows=spare_rows)
     source = None if data == "-" else Path(data)
     if len(reading.histories) + len(reading.failed) > 1:
-        _many(reading, recipe, source, output, details, as_json, force)
+        _many(reading, recipe, source, like, output, details, as_json, force)
     elif details:
         raise OptionError("--details picks among many series, but this file holds one. Leave it out.")
     else:
@@ -130,6 +130,7 @@ def _many(
     reading: Reading,
     recipe: Recipe,
     source: Path | None,
+    like: Path | None,
     output: Path,
     details: list[str] | None,
     as_json: bool,
@@ -143,7 +144,7 @@ def _many(
     wanted = [name.strip() for text in details or ["all"] for name in ([text] if text in names else text.split(","))]
     detailed = wanted == ["all"] if wanted in (["all"], ["none"]) else wanted
     with progress_bar("Forecasting", len(reading.histories)) as advance:
-        portfolio = run_portfolio(reading, recipe, source, output, detailed, force=force, advance=advance)
+        portfolio = run_portfolio(reading, recipe, source, output, detailed, force=force, advance=advance, like=like)
     if as_json:
         failed = [{"name": one.name, "reason": one.reason} for one in portfolio.failed]
         series = [item.as_json() for item in portfolio.items]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from etsbook.algebra.decimals import typical_size, with_unit
 from etsbook.algebra.values import Values
 from etsbook.cli.terminal import say, show_table
-from etsbook.files import free_paths, safe_stems, write_whole
+from etsbook.files import free_paths, renaming_notes, safe_stems, write_whole
 
 if TYPE_CHECKING:
     from etsbook.comparing import Comparison
@@ -27,9 +27,7 @@ def save(
     """Write each content under its ending. Returns the paths, and a note if the name was taken."""
     (stem,), endings = safe_stems([name]), list(contents)
     paths = free_paths(folder, stem, endings, force=force, inputs=inputs)
-    taken = paths[0].name != stem + endings[0]
-    note = f"The name {stem + endings[0]} was taken, so the next free one was used."
-    return list(map(write_whole, paths, contents.values())), (note,) * taken
+    return list(map(write_whole, paths, contents.values())), renaming_notes(stem + endings[0], paths[0])
 
 
 def show_files(paths: Sequence[Path], notes: Sequence[str] = ()) -> None:

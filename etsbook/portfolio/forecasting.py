@@ -11,7 +11,7 @@ from typing import Any
 
 from etsbook.errors import DataError, OptionError
 from etsbook.excel.layout import spare_rows_for
-from etsbook.files import csv_bytes, free_paths, safe_stems, write_whole
+from etsbook.files import csv_bytes, free_paths, renaming_notes, safe_stems, write_whole
 from etsbook.history.reading import read
 from etsbook.history.series import Failure, History, Reading
 from etsbook.options import Options
@@ -55,16 +55,17 @@ def run_portfolio(
     executor: Executor | None = None,
     force: bool = False,
     advance: Callable[[int], None] = lambda finished: None,
+    like: Path | None = None,
 ) -> Portfolio:
+    """`like` is the workbook that the recipe came from. As with `source`, it is never replaced."""
     spare_rows_for(1, recipe.spare_rows)
     detailed = _detailed(reading, details) if folder else set()
     portfolio = Portfolio(source.stem if source else "portfolio", [], list(reading.failed), tuple(reading.notes))
     portfolio.descriptions = reading.descriptions
-    inputs = [source] if source and source.exists() else []
+    inputs = [path for path in (source, like) if path and path.exists()]
     endings = ("-items", "-overview.xlsx", "-overview.html", "-forecast.csv")
-    items_folder, *paths = free_paths(
-        folder or Path(), safe_stems([portfolio.name])[0], endings, force=force, inputs=inputs
-    )
+    (name,) = safe_stems([portfolio.name])
+    items_folder, *paths = free_paths(folder or Path(), name, endings, force=force, inputs=inputs)
     stems = iter(safe_stems(history.name for history in reading.histories))
     with closing(in_order(partial(work_on, recipe), _batches(reading.histories, detailed), executor)) as batches:
         for outcomes in batches:
@@ -76,6 +77,7 @@ def run_portfolio(
                 if exports:
                     free = free_paths(items_folder, stem, list(exports), force=force, inputs=inputs)
                     item.workbook, item.page = map(write_whole, free, exports.values())
+                    item.notes += renaming_notes(stem + free[0].suffix, free[0])
                 portfolio.items.append(item)
             advance(len(outcomes))
     if not portfolio.items:
@@ -83,6 +85,7 @@ def run_portfolio(
         raise DataError(f"None of the {len(portfolio.failed):,} series could be forecast. {first.name}: {first.reason}")
     if folder:
         _write_overview(portfolio, *paths)
+        portfolio.notes += renaming_notes(name + endings[1], paths[0])
     return portfolio
 
 

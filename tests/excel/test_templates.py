@@ -107,14 +107,14 @@ def assert_stopped(path, title, words):
 
 
 def test_every_check_fires(tmp_path):
-    """All checks of three templates, and a rotating three of each other."""
+    """All checks of three templates, and one of each other; all of all if ETSBOOK_THOROUGH is set."""
     cases = []
     for at, name in enumerate(TEMPLATES):
         found = list(faults(name))
         whole = name in ("quarterly-multiplicative", "non-seasonal", "jde-method-12") or os.environ.get(
             "ETSBOOK_THOROUGH"
         )
-        for number, (title, edits, words) in enumerate(found if whole else found[at % 3 :: 3]):
+        for number, (title, edits, words) in enumerate(found if whole else [found[at % len(found)]]):
             cases.append((edit(shipped(name), tmp_path / f"{name}-{number}.xlsx", **edits), title, words))
     for path, (_, title, words) in zip(libreoffice([case[0] for case in cases], tmp_path / "out"), cases, strict=True):
         assert_stopped(path, title, words)

@@ -48,7 +48,7 @@ def fit_from(stored: Stored) -> Fit:
 
 def load(path: str | PathLike[str]) -> Fit:
     """The fit in a workbook that etsbook made, as it stands after any edits."""
-    Path(path).stat()
+    Path(path).stat()  # A missing file is reported as missing, not as foreign.
     stored = read_stored(Path(path))
     if stored is None:
         raise DataError(f"{path} is not a forecast workbook from etsbook. Give one, saved as xlsx or ods.")
@@ -84,7 +84,10 @@ def outgrown(stored: Stored) -> str | None:
 def refitting_options(stored: Stored, given: Mapping[str, Any]) -> dict[str, Any]:
     """The workbook's own options under those now given. Another model takes over only the frame."""
     described = stored.description.get("method") or stored.description["members"][0]
-    options = options_of(_method(described), stored.inputs)
+    method = _method(described)
+    options = options_of(method, stored.inputs)
+    if method.ets and given.keys() >= set(method.estimated) and given.get("start", method.start) != "optimal":
+        options.pop("objective", None)  # Nothing is left to search for.
     if "model" in given or "convention" in given or "method" not in stored.description:
         frame = ["season_length", "horizon", *["holdout", "levels"] * ("method" in stored.description)]
         options = {name: options[name] for name in frame}

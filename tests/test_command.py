@@ -157,3 +157,10 @@ def test_many_items_spare_the_workbook_they_are_like_and_say_when_a_name_is_take
     assert like.read_bytes() == before
     assert like.with_name("Cement-2.xlsx").exists()
     assert "australia-overview.xlsx was taken" in run(*many, *FIXED, cwd=tmp_path).stdout
+
+
+def test_a_refit_with_nothing_to_estimate_drops_the_objective_of_the_workbook(tmp_path):
+    fit = etsbook.fit(AIR, "ses", objective="mad")
+    kept, own = fit.apply(AIR).to_excel(tmp_path / "kept.xlsx"), fit.to_excel(tmp_path / "own.xlsx")
+    assert series_of(run("forecast", kept, "--json", cwd=tmp_path))["constants"] == close(fit.constants)
+    assert series_of(run("forecast", own, "--alpha", 0.4, "--json", cwd=tmp_path))["constants"] == {"alpha": 0.4}

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from etsbook.errors import OptionError
+from etsbook.excel.layout import spare_rows_for
 from etsbook.exporting import Exportable
 from etsbook.fitted import Fit
 from etsbook.history.calendar import Calendar
@@ -15,6 +16,7 @@ from etsbook.methods.conventions import CONVENTIONS
 from etsbook.methods.equations import MULTIPLICATIVE, NONE
 from etsbook.methods.members import member_inputs
 from etsbook.methods.method import Method
+from etsbook.methods.model import COMBINATIONS
 from etsbook.options import Options
 from etsbook.planning import plan, typed_start
 from etsbook.report import Report
@@ -44,8 +46,14 @@ class Template(Exportable):
         return replace(report, description=report.description | {"kind": "template"}, findings=(), sample=True)
 
     def workbook(self, spare_rows: int | None = None) -> bytes:
-        usual = max(self.rows - len(self.fit.history.values), 2 * self.fit.season_length, 24)
-        return super().workbook(usual if spare_rows is None else spare_rows)
+        return super().workbook(self._spare_rows(spare_rows))
+
+    def page(self, spare_rows: int | None = None) -> str:
+        return super().page(self._spare_rows(spare_rows))
+
+    def _spare_rows(self, asked: int | None) -> int:
+        least = spare_rows_for(self.fit.season_length, asked)
+        return max(least, self.rows - len(self.fit.history.values)) if asked is None else least
 
 
 def template(model: str = "auto", *, per: str | None = None, **options: Any) -> Template:
@@ -66,7 +74,7 @@ def template(model: str = "auto", *, per: str | None = None, **options: Any) -> 
     if others or method.start == "optimal":
         raise OptionError("A template has no history to search on. Name one model, and a start rule or typed values.")
     inputs = {name: asked.constants.get(name, _CONSTANTS[name]) for name in method.constants}
-    if method.model in ("comb", "blend"):
+    if method.model in COMBINATIONS:
         method = _with_members(method, asked, ample)
         inputs = member_inputs([{name: _CONSTANTS[name] for name in one.constants} for one in method.members])
     if method.start == "typed":

@@ -171,3 +171,8 @@ def test_dates_follow_the_first_period_and_the_sample_mark_goes(tmp_path):
 def test_any_model_and_convention_has_a_template(options, tmp_path):
     path = etsbook.template(per="quarter", **options).to_excel(tmp_path / "made.xlsx", spare_rows=2)
     assert_same_cells(path, formualizer([path], tmp_path / "out")[0])
+
+
+def test_a_template_page_quotes_the_formulas_of_its_workbook():
+    made = etsbook.template(per="quarter")
+    assert made.page() == made.page(made.rows - len(made.fit.history.values)) != made.page(24)

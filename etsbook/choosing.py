@@ -81,7 +81,7 @@ class _Contest:
         self._options = options
         self._training = training = Training(history.values, options.holdout)
         starts = [(training.unsmoothed(method), method) for method in methods]
-        scorable = (first for first, method in starts if _scorable(method, len(training.actuals) - first))
+        scorable = (first for first, method in starts if method.has_aicc(len(training.actuals) - first))
         self._first = max(scorable, default=0)
         jump = _lone_jump(training.actuals)
         self._jump = history.calendar.label(jump) if jump else None
@@ -96,7 +96,7 @@ class _Contest:
         periods, score = len(training.actuals) - max(self._first, own), None
         # Without errors the smoothing constants do nothing, so only start values and phi could fit by sheer number.
         exact = found.loglik >= training.exact_loglik(periods)
-        if not exact and _scorable(method, periods):
+        if not exact and method.has_aicc(periods):
             criterion = CRITERIA[self._options.criterion or "aicc"]
             score = criterion(found.loglik, method.parameters, periods, math.log(periods))
         exact = exact and periods > method.start_values + method.ets.damped
@@ -112,10 +112,6 @@ def _obstacle(method: Method, history: History) -> str | None:
 def _given(method: Method, options: Options) -> dict[str, Any]:
     given: dict[str, Any] = {name: float(value) for name, value in options.constants.items()}
     return given | typed_start(method, options.start) if isinstance(options.start, Mapping) else given
-
-
-def _scorable(method: Method, periods: int) -> bool:
-    return periods > method.parameters + 1
 
 
 def _lone_jump(actuals: Sequence[float]) -> int | None:

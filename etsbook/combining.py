@@ -19,19 +19,18 @@ def fit_combination(history: History, options: Options) -> Fit:
     (method,) = plan(options, history)
     # Members need a standard error, whatever the levels.
     own = replace(options, levels=(80,), recent=0)
+    training = history.values[: max(0, len(history.values) - method.holdout)]
     members: list[tuple[Method, Mapping[str, Any]]]
     if method.model == "blend":
         candidates = ranked(history, replace(own, model="auto"))
-        members = [
-            (one.method, one.inputs) for one in candidates if one.reason is None and _has_aicc(one.method, history)
-        ]
+        usable = (one for one in candidates if one.reason is None and one.method.has_aicc(len(training)))
+        members = [(one.method, one.inputs) for one in usable]
         if not members:
             raise DataError(f"{len(history.values)} periods are too few to weigh models by AICc. Choose ses or naive.")
         members = members[:BLEND_SIZE]
         if Fit(history, *members[0]).aicc is None:  # an exact fit
             members = members[:1]
     else:
-        training = history.values[: len(history.values) - method.holdout]
         method = replace(
             method, adjustment=seasonal_form(training, method.season_length, positive=min(history.values) > 0)
         )
@@ -42,7 +41,3 @@ def fit_combination(history: History, options: Options) -> Fit:
     if reason := obstacle(method, history):
         raise DataError(reason)
     return Fit(history, method, member_inputs([inputs for _, inputs in members])).checked()
-
-
-def _has_aicc(method: Method, history: History) -> bool:
-    return len(history.values) - method.holdout > method.parameters + 1

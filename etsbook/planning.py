@@ -82,10 +82,9 @@ def plan(options: Options, history: History) -> list[Method]:
         # JD Edwards switches seasonality off only when told to, so it never falls back in silence.
         fallbacks = [] if base.preset.latest_years else methods
         methods = [next((method for method in fallbacks if obstacle(method, history) is None), methods[0])]
-    if len(offered) == 1 or len(codes) > 1:
-        unused = {"criterion": options.criterion, "multiplicative_trend": options.multiplicative_trend}
-        for name in (name for name, value in unused.items() if value):
-            raise OptionError(f"{name} guides the choice of a model, and {methods[0].model} leaves none. Leave it out.")
+    if (len(offered) == 1 or len(codes) > 1) and (options.criterion or options.multiplicative_trend):
+        name = "criterion" if options.criterion else "multiplicative_trend"
+        raise OptionError(f"{name} guides the choice of a model, and {methods[0].model} leaves none. Leave it out.")
     return methods
 
 

@@ -17,10 +17,9 @@ def read_source(data: str, context: typer.Context) -> tuple[Reading, Stored | No
     stored = read_stored(Path(data)) if "sheet" not in options and Path(data).is_file() else None
     if stored is None:
         return read(data, **options), None
-    for name in options:
-        raise OptionError(
-            f"{data} is an etsbook workbook, so --{name.replace('_', '-')} would be ignored. Leave it out."
-        )
+    if options:
+        flag = next(iter(options)).replace("_", "-")
+        raise OptionError(f"{data} is an etsbook workbook, so --{flag} would be ignored. Leave it out.")
     return Reading([stored.history], [], stored.history.notes), stored
 
 
@@ -28,8 +27,9 @@ def one_history(reading: Reading, item: str | None) -> History:
     names = reading.names
     if item is None and len(names) == 1:
         return reading.histories[0]
-    for failure in (one for one in reading.failed if one.name == item):
-        raise DataError(f"{item}: {failure.reason}")
+    for failure in reading.failed:
+        if failure.name == item:
+            raise DataError(f"{item}: {failure.reason}")
     if item not in names:
         unknown = "" if item is None else f"No item is called {item!r}. "
         raise OptionError(f"{unknown}Name one of the file's {len(names):,} series with --item: {listed(names)}.")

@@ -9,6 +9,7 @@ import typer
 
 from etsbook.cli import parameters as p
 from etsbook.errors import OptionError
+from etsbook.history.words import counted
 
 if TYPE_CHECKING:
     from etsbook.teach.results import Marks
@@ -115,7 +116,7 @@ def exercise(
         print_json(made.to_dict())
         return
     say(made.title, "bold")
-    say(f"{len(roster):,} paper{'s' * (len(roster) > 1)} of {made.blanks} blanks, from the seed {made.seed}.")
+    say(f"{counted(len(roster), 'paper')} of {made.blanks} blanks, from the seed {made.seed}.")
     for note in made.notes:
         say(note)
     say(f"Hand out  {made.folder / STUDENTS}", "bold")

@@ -8,6 +8,7 @@ from etsbook.methods.measures import (
     add_measures,
     add_naive_scale,
     autocorrelation,
+    no_total,
     percent_of_accuracy,
     steady_errors,
 )
@@ -63,7 +64,6 @@ def recent_stage(forecaster: Forecaster) -> Stage:
     actual = table.column("recent_actual", "Actual", "y", ACTUAL.at(before + ROW))
     exact = table.column("recent_fitted", "One-step forecast", "ŷ", FITTED.at(forecaster.line.row(before + ROW)))
     whole = table.column("recent_whole", "In whole units", "w", call("round", exact), "Halves round up.")
-    no_total = Unless(call("sum", actual.all).equals(0), "n/a: the actuals total 0")
     for prefix, forecast, scope in (("recent", exact, f"last {count}"), ("whole", whole, "whole units")):
         title = "Deviation" if forecast is exact else "Deviation, whole units"
         miss = table.column(f"{prefix}_deviation", title, "a" if forecast is exact else "aw", abs(actual - forecast))
@@ -71,7 +71,7 @@ def recent_stage(forecaster: Forecaster) -> Stage:
         block.scalar(f"{prefix}_mad", f"MAD, {scope}", "MAD", call("mean", miss.all), about)
         about = "Per cent of accuracy: above 100, the forecasts run high."
         poa: Expr = percent_of_accuracy(actual, forecast)
-        block.scalar(f"{prefix}_poa", f"POA, {scope}", "POA", poa, about, style="percent", unless=no_total)
+        block.scalar(f"{prefix}_poa", f"POA, {scope}", "POA", poa, about, style="percent", unless=no_total(actual))
     return stage
 
 

@@ -14,6 +14,7 @@ from etsbook.methods.baselines import BASELINE_FORECASTERS
 from etsbook.methods.combinations import Blend, Comb
 from etsbook.methods.forecaster import ERROR, FITTED, FORECAST, Forecaster, Outlook
 from etsbook.methods.intervals import bands, bound_names, intervals_stage
+from etsbook.methods.measures import MAIN_MEASURES
 from etsbook.methods.members import Member, prefix_of
 from etsbook.methods.method import Method
 from etsbook.methods.smoothing import Smoothing
@@ -104,7 +105,7 @@ def _summary(forecaster: Forecaster) -> Summary:
         Line(FITTED.name, "One-step forecast", "fitted"),
         Line(FORECAST.name, "Forecast", "forecast"),
     )
-    measures = ["mae", "rmse", "mape", "mase", "poa"]
+    measures = list(MAIN_MEASURES)
     if method.recent:
         measures = ["recent_mad", "recent_poa", "mae", "mape", "poa"]
     if method.holdout:

@@ -5,6 +5,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from etsbook.algebra.values import Values
+from etsbook.history.words import counted
 from etsbook.methods.findings import turns_negative
 from etsbook.methods.method import Method
 
@@ -23,7 +24,7 @@ def concerns(method: Method, values: Values) -> Iterator[str]:
     else:
         yield from _misses(method, values)
     if len(actuals) < max(2 * method.season_length, 8):
-        yield f"only {len(actuals)} period{'s' * (len(actuals) > 1)} of history"
+        yield f"only {counted(len(actuals), 'period')} of history"
 
 
 def _pattern_of_zeros(actuals: Sequence[float]) -> str | None:

@@ -9,7 +9,8 @@ from etsbook.algebra.embedding import prune_members
 from etsbook.algebra.expression import ROW, Cell, Expr, Name, Number, call, shifted
 from etsbook.methods.assembly import members_of, needs_of
 from etsbook.methods.equations import Value
-from etsbook.methods.measures import add_measures, add_naive_scale
+from etsbook.methods.likelihood import CRITERION_TITLES
+from etsbook.methods.measures import MAIN_MEASURES, add_measures, add_naive_scale
 from etsbook.methods.members import SHARED, Member
 from etsbook.methods.method import Method
 from etsbook.methods.timeline import ACTUAL, PERIODS, TIME, data_stage, training
@@ -17,7 +18,6 @@ from etsbook.methods.timeline import ACTUAL, PERIODS, TIME, data_stage, training
 # What each measure should be near. The rest should be small.
 IDEALS = {"poa": 100, "me": 0, "mpe": 0}
 MEASURES = ("mae", "rmse", "mse", "mape", "smape", "mase", "rmsse", *IDEALS)
-_ALWAYS_SHOWN = ("mae", "rmse", "mape", "mase", "poa")
 
 
 @dataclass(frozen=True)
@@ -94,12 +94,12 @@ def _ranking(contest: Contest, members: list[Member], sheets: list[Stage]) -> tu
         {"holdout": "holdout_", "training": "shared_"} if contest.judged_on == "holdout" else {"training": "shared_"}
     )
     for part, prefix in parts.items():
-        for measure in dict.fromkeys((contest.measure, *_ALWAYS_SHOWN)):
+        for measure in dict.fromkeys((contest.measure, *MAIN_MEASURES)):
             sources: list[Name | None] = [member.scalar(prefix + measure) for member in members]
             _gathered(table, f"{part}_{measure}", f"{measure_title(measure)}, {part}", sources, sheets)
     # Likelihoods can be compared only over the same periods.
     whole = [one if one.forecaster.method.ets and one.forecaster.first_fitted == 1 else None for one in members]
-    for criterion, title in {"aic": "AIC", "aicc": "AICc", "bic": "BIC"}.items() if any(whole) else ():
+    for criterion, title in CRITERION_TITLES.items() if any(whole) else ():
         _gathered(table, criterion, title, [one.scalar(criterion) if one else None for one in whole], sheets)
     ranks = Block("")
     for part in parts:

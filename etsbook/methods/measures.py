@@ -5,6 +5,7 @@ from etsbook.algebra.expression import Cell, Edge, Expr, Name, Range, call
 from etsbook.methods.method import Method
 from etsbook.methods.timeline import ACTUAL, ROUNDING, TIME, training
 
+MAIN_MEASURES = ("mae", "rmse", "mape", "mase", "poa")
 _NAIVE_CHANGE = Cell("naive_change")
 
 
@@ -63,7 +64,6 @@ def add_measures(
     mae, mse = Name(f"{prefix}mae"), Name(f"{prefix}mse")
     zero = Unless(call("countif", actual.all, 0) > 0, "n/a: an actual is 0")
     no_scale = Unless(call("sum", _NAIVE_CHANGE.all).equals(0), "n/a: no naive error")
-    no_total = Unless(call("sum", actual.all).equals(0), "n/a: the actuals total 0")
     # fmt: off
     rows: list[tuple[str, str, Expr, str, Style, Unless | None]] = [
         ("me", "ME", mean(error), "Mean error. Above 0, the forecasts run low.", "amount", None),
@@ -79,7 +79,7 @@ def add_measures(
         ("acf1", "ACF1", autocorrelation(centred, table.span.first, 1, 0), "Near 0, no error foretells the next.",
          "ratio", steady_errors(prefix)),
         ("poa", "POA", percent_of_accuracy(actual, forecast), "Forecasts as a per cent of actuals; 100 is unbiased.",
-         "percent", no_total),
+         "percent", no_total(actual)),
         ("tracking_signal", "Tracking signal", call("sum", error.all) / mae,
          "Total error in typical misses. Far from 0, the forecasts are biased.", "score", exact_fit(prefix)),
     ]
@@ -92,6 +92,10 @@ def add_measures(
 
 def percent_of_accuracy(actual: Cell, forecast: Cell) -> Expr:
     return 100 * call("sum", forecast.all) / call("sum", actual.all)
+
+
+def no_total(actual: Cell) -> Unless:
+    return Unless(call("sum", actual.all).equals(0), "n/a: the actuals total 0")
 
 
 def steady_errors(prefix: str) -> Unless:

@@ -80,6 +80,9 @@ class Method:
         """k of the information criteria: what was drawn from the data, and the error variance."""
         return len(self.estimated) + self.drawn_start_values + 1
 
+    def has_aicc(self, periods: int) -> bool:
+        return periods > self.parameters + 1
+
     def looking_ahead(self, horizon: int) -> Method:
         return replace(self, horizon=horizon, members=tuple(member.looking_ahead(horizon) for member in self.members))
 

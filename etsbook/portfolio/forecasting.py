@@ -58,7 +58,7 @@ def run_portfolio(
     like: Path | None = None,
 ) -> Portfolio:
     """`like` is the workbook that the recipe came from. As with `source`, it is never replaced."""
-    spare_rows_for(1, recipe.spare_rows)
+    spare_rows_for(1, recipe.spare_rows)  # Refuse a bad number once, not for each item.
     detailed = _detailed(reading, details) if folder else set()
     portfolio = Portfolio(source.stem if source else "portfolio", [], list(reading.failed), tuple(reading.notes))
     portfolio.descriptions = reading.descriptions
@@ -94,7 +94,8 @@ def _detailed(reading: Reading, details: bool | Collection[str]) -> set[str]:
     if isinstance(details, bool):
         return names if details else set()
     wanted = {details} if isinstance(details, str) else set(details)
-    for name in sorted(wanted - names):
+    if unknown := wanted - names:
+        name = min(unknown)
         guess = "".join(f" Did you mean {close!r}?" for close in get_close_matches(name, names, 1))
         raise OptionError(f"Details were asked for {name!r}, but no item has that name.{guess}")
     return wanted

@@ -15,9 +15,8 @@ from etsbook.fitting import fit_history
 from etsbook.history.series import Failure, History
 from etsbook.history.words import counted
 from etsbook.methods.attention import concerns
+from etsbook.methods.measures import MAIN_MEASURES
 from etsbook.options import Options
-
-MEASURES = ("mae", "rmse", "mape", "mase", "poa")
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ class Item:
             fit.constants,
             [history.calendar.label(length + ahead) for ahead in values.rows("forecast")],
             {name: values[name] for name in values.calculation.summary.columns},
-            {prefix + name: values.number(prefix + name) for prefix in prefixes for name in MEASURES},
+            {prefix + name: values.number(prefix + name) for prefix in prefixes for name in MAIN_MEASURES},
             length,
             typical_size(history.values),
             (*_doubts_of(history), *concerns(fit.method, values)),

@@ -10,6 +10,7 @@ from etsbook.algebra.values import Values
 from etsbook.errors import DataError, OptionError
 from etsbook.history.calendar import Calendar
 from etsbook.history.series import History
+from etsbook.history.words import counted
 from etsbook.methods.assembly import forecaster_for, needs_of
 from etsbook.methods.conventions import CONVENTIONS
 from etsbook.methods.method import Method
@@ -172,6 +173,6 @@ def drawer_for(history: History | None, options: Options, shape: Shape) -> Drawe
         if drawer.is_workable(_LAST_TRIAL if decimals == choices[-1] else _TRIAL):
             return drawer
     raise OptionError(
-        f"At {decimals} decimal{'s' * (decimals > 1)}, some of these {len(steps)} blanks cannot be told from a mistake "
+        f"At {counted(decimals, 'decimal')}, some of these {len(steps)} blanks cannot be told from a mistake "
         "or from a number on show, or the level falls below 0. Give more decimals, fewer blanks or larger constants."
     )

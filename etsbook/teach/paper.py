@@ -12,6 +12,7 @@ from etsbook.algebra.calculation import Axis, Calculation
 from etsbook.algebra.expression import Cell, Expr, Name, Pick, walk
 from etsbook.algebra.values import Values
 from etsbook.history.calendar import Calendar
+from etsbook.history.words import counted
 from etsbook.methods.assembly import calculation_for, forecaster_for
 from etsbook.methods.forecaster import ERROR
 from etsbook.methods.method import Method
@@ -89,7 +90,7 @@ class Outline:
         return places_for(self.calculation[name].style, self.decimals)
 
     def rounding(self, name: str) -> str:
-        return f"{self.places(name)} decimal{'s' * (self.places(name) != 1)}"
+        return counted(self.places(name), "decimal")
 
     def axis(self, table: Table) -> Axis | None:
         return self.calculation.block_of[table.names[-1]].axis

@@ -77,7 +77,8 @@ def exercise(
     `data` is a file, anything that `fit` takes, or None for simulated numbers. `students` is a number, a list of
     IDs or a roster file. `options` choose the method, as in `fit`; a constant that is given is everyone's.
     """
-    for name in options.keys() - _METHOD_OPTIONS:
+    if unknown := options.keys() - _METHOD_OPTIONS:
+        name = min(unknown)
         raise OptionError(f"An exercise has no option {name}. The method's options are {', '.join(_METHOD_OPTIONS)}.")
     if seed is not None and not isinstance(seed, Integral):
         raise OptionError(f"The seed is {seed!r}, but must be a whole number.")

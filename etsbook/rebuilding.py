@@ -7,6 +7,7 @@ from typing import Any
 
 from etsbook.algebra.calculation import Calculation
 from etsbook.errors import DataError
+from etsbook.excel.description import DAMAGED
 from etsbook.excel.reading import Stored, read_stored
 from etsbook.fitted import START_INPUTS, Fit
 from etsbook.methods.assembly import calculation_for
@@ -21,7 +22,7 @@ def _method(description: Mapping[str, Any]) -> Method:
         method = Method.from_description(description)
         Options(**options_of(method, {}))
     except (TypeError, KeyError, AttributeError):
-        raise DataError("The description on the About sheet is damaged. Copy it from the original file.") from None
+        raise DataError(DAMAGED) from None
     return method
 
 
@@ -37,6 +38,8 @@ def fit_from(stored: Stored) -> Fit:
         raise DataError("A comparison holds many models. Use the workbook of the one that you want.")
     method = _method(stored.description["method"])
     for quantity in calculation_for(method).typed:
+        if quantity.name not in stored.inputs:
+            raise DataError(DAMAGED)
         if quantity.limits and not quantity.limits[0] <= stored.inputs[quantity.name] <= quantity.limits[1]:
             raise DataError(
                 f"{quantity.title} is {stored.inputs[quantity.name]:g} in the workbook. Type a number from 0 to 1."

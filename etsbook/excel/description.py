@@ -11,6 +11,7 @@ from etsbook.history.calendar import Calendar
 DESCRIPTION = "etsbook_description"
 OVERVIEW = "etsbook_overview"  # a name that only marks an overview as ours
 FORMAT = 1
+DAMAGED = "The description on the About sheet is damaged. Copy it from the original file."
 
 
 def encode(description: dict[str, Any], calendar: Calendar, periods: int, spare_rows: int) -> str:
@@ -29,9 +30,7 @@ def decode(text: object, where: str) -> dict[str, Any]:
                 calendar["first"] = datetime.fromisoformat(calendar["first"])
             description["calendar"] = Calendar(**calendar)
     except (ValueError, KeyError, TypeError):
-        raise DataError(
-            f"{where}: the description on the About sheet is damaged. Copy it from the original file."
-        ) from None
+        raise DataError(f"{where}: {DAMAGED}") from None
     if newer:
         raise DataError(
             f"{where} has format {description['format']}, from a newer etsbook. Upgrade etsbook to read it."

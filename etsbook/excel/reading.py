@@ -10,11 +10,11 @@ from xml.etree import ElementTree
 
 from etsbook.errors import DataError
 from etsbook.excel.dates import FIRST_DATE, Dates, serial, starting_at
-from etsbook.excel.description import DESCRIPTION, OVERVIEW, decode
+from etsbook.excel.description import DAMAGED, DESCRIPTION, OVERVIEW, decode
 from etsbook.excel.formulas import ACTUALS
 from etsbook.excel.layout import FILLED_NOTE
 from etsbook.history.frames import as_history
-from etsbook.history.grid import refuse_oversized
+from etsbook.history.grid import damage_explained, refuse_oversized
 from etsbook.history.series import History
 from etsbook.history.timing import bare_total
 
@@ -52,7 +52,7 @@ class _Cells:
 
         self._where, self._names = path.name, names
         self._sheets: dict[str, list[list[Any]]] = {}
-        with path.open("rb") as file:
+        with path.open("rb") as file, damage_explained(self._where):
             self._workbook = CalamineWorkbook.from_filelike(file)
 
     def below(self, name: str, beside: int = 0) -> tuple[list[tuple[str, Any]], int]:
@@ -63,9 +63,9 @@ class _Cells:
         sheet, top = found[1], int(found[3])
         column = beside - 1 + sum((ord(letter) - 64) * 26**at for at, letter in enumerate(reversed(found[2])))
         if sheet not in self._sheets:
-            self._sheets[sheet] = self._workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
+            with damage_explained(self._where):
+                loaded = self._workbook.get_sheet_by_name(sheet, load_merged_cells=False)
+                self._sheets[sheet] = loaded.to_python(skip_empty_area=False)
         rows = enumerate(self._sheets[sheet][top - 1 :] or [[]], top)
         cells = [
             (f"{self._where}, {sheet} row {at}", row[column] if 0 <= column < len(row) else "") for at, row in rows
@@ -96,6 +96,8 @@ def read_stored(path: Path) -> Stored | None:
         return None
     cells = _Cells(path, names)
     description = decode(cells.first(DESCRIPTION)[1], path.name)
+    if not {"kind", "members" if description.get("kind") == "comparison" else "method"} <= description.keys():
+        raise DataError(f"{path.name}: {DAMAGED}")
     inputs: dict[str, Any] = {}
     for name in description.get("typed", ()):
         found, length = cells.below(name)

@@ -35,7 +35,7 @@ def open_sheets(
     """The named sheet, or all. The content decides the kind of file, since exports often have the wrong ending."""
     where, raw = name_of(source), _content(source)
     if raw.startswith((_ZIP, _XLS)):
-        with _damage_explained(where):
+        with damage_explained(where):
             refuse_bomb(io.BytesIO(raw), len(raw), where)
             return _workbook_sheets(raw, where, name, hidden)
     if name is not None:
@@ -47,7 +47,7 @@ def refuse_oversized(path: Source) -> None:
     """Raise DataError for a file that is past the limit, as it is or once unpacked."""
     where, size = Path(path).name, Path(path).stat().st_size
     refuse_size(size, f"{where} is")
-    with Path(path).open("rb") as file, _damage_explained(where):
+    with Path(path).open("rb") as file, damage_explained(where):
         refuse_bomb(file, size, where)
 
 
@@ -75,7 +75,7 @@ def _read_within_limit(stream: IO[bytes]) -> bytes:
 
 
 @contextmanager
-def _damage_explained(where: str) -> Iterator[None]:
+def damage_explained(where: str) -> Iterator[None]:
     try:
         yield
     except (EtsbookError, KeyboardInterrupt):

@@ -1,6 +1,7 @@
 """Our workbooks, edited and saved by other programs, read back."""
 
 import json
+import zipfile
 from dataclasses import replace
 from datetime import datetime
 
@@ -73,3 +74,19 @@ def test_stored_workbooks_of_format_1_open_whole(path):
     assert list(fit.history.values) == [cell.value for cell in named_cells(kept, "actuals") if cell.value is not None]
     assert fit.values["forecast"] == close([cell.value for cell in named_cells(kept, "forecasts")])
     assert etsbook.audit_file(path).verdict == "sound"
+
+
+@pytest.mark.parametrize(
+    ("part", "old", "new", "message"),
+    [
+        ("sheet2.xml", b"</sheetData>", b"<row <", "cannot be opened"),
+        ("sharedStrings.xml", b'"kind":"forecast",', b"", "is damaged"),
+        ("sharedStrings.xml", b'"typed":["alpha",', b'"typed":[', "is damaged"),
+    ],
+)
+def test_a_damaged_part_is_explained(workbook, tmp_path, part, old, new, message):
+    with zipfile.ZipFile(workbook) as whole, zipfile.ZipFile(tmp_path / "damaged.xlsx", "w") as damaged:
+        for name in whole.namelist():
+            damaged.writestr(name, whole.read(name).replace(old, new) if name.endswith(part) else whole.read(name))
+    with pytest.raises(etsbook.DataError, match=message):
+        etsbook.load(tmp_path / "damaged.xlsx")

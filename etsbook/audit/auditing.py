@@ -12,6 +12,7 @@ import numpy as np
 
 from etsbook.audit.foreign.inspection import inspected
 from etsbook.audit.loading import load
+from etsbook.audit.own.answers import audit_key, key_in
 from etsbook.audit.own.auditing import audit_own, description_in
 from etsbook.audit.request import Request
 from etsbook.audit.result import Audit, Finding, stale_finding
@@ -26,7 +27,7 @@ _MANUAL = Finding(
 _NOTHING = Finding(
     "unverified", "no_method", "",
     "No exponential smoothing was recognised. Name the columns with --actual, --fitted, --level, --trend and --index, "
-    "or give --season-length.",
+    "or give --season-length. If the file holds only a history, etsbook forecast will make a forecast from it.",
 )  # fmt: skip
 
 
@@ -48,12 +49,14 @@ def _audited(path: Path, request: Request) -> Audit:
     with np.errstate(all="ignore"):  # Trying a wrong method on someone's numbers may well divide by 0.
         if description := description_in(book):
             audit_own(audit, book, description, request)
+        elif key := key_in(audit, book):
+            audit_key(audit, book, key)
         elif book.lacks_results:
             audit = _recalculated(audit, book, request)
         else:
             audit = _as_stored(audit, book, request)
     audit.notes += [_MANUAL] * (book.manual and bool(book.formulas))
-    audit.notes += [_NOTHING] * (not audit.methods)
+    audit.notes += [_NOTHING] * (not (audit.methods or audit.findings))
     if formulas_unread:
         message = "Only the values were read. To have any formulas checked, save it as xlsx or install LibreOffice."
         audit.notes.append(Finding("unverified", "formulas_unread", "", message))

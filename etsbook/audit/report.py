@@ -1,5 +1,8 @@
 """The audit as a page."""
 
+from datetime import date
+from importlib.metadata import version
+
 from markupsafe import Markup
 
 from etsbook.algebra.chart import Chart, Line
@@ -36,5 +39,6 @@ def report_html(audit: Audit, workbook: str | None) -> str:
         title = "The corrected forecast" if audit.findings else "The forecast"
         chart = chart_svg(Chart(title, "line", _LINES), fit.values, fit.history.calendar)
     return render(
-        "etsbook.audit", "audit.html", audit=audit, chart=chart, workbook=workbook, equations=_equations, figure=figure
-    )
+        "etsbook.audit", "audit.html", audit=audit, chart=chart, workbook=workbook, equations=_equations, figure=figure,
+        made=f"{date.today()} by etsbook {version('etsbook')}",
+    )  # fmt: skip

@@ -157,6 +157,8 @@ class Audit:
     @property
     def headline(self) -> str:
         faults = len(self.findings)
+        if not (faults or self.methods):
+            return "Unverified. No forecast was found that could be checked."
         return {
             "sound": "Sound. No fault in what was checked.",
             "faulty": f"Faulty. {faults} fault{'s' * (faults > 1)} found.",

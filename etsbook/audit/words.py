@@ -49,6 +49,8 @@ HELD_OUT = re.compile(
 START_RULE = re.compile(
     r"average|mean\b|intercept|slope|regress|x variable|first (actual|observation|value|demand)", re.I
 )
+ASKS_ROUNDING = re.compile(r"(.*[.:;(] ?)?round (off )?(each|every|all)\b.*", re.I | re.S)
+PART_OF_HISTORY = re.compile(r"train|fit|sample|estim|calib|warm|first|\d", re.I)
 FROM_R = re.compile(r"\bets\(|\bfable\b|(from|by|in) R\b|\bR's\b|\bR output")
 
 

@@ -63,7 +63,8 @@ def _show(result: "Audit", written: dict[str, Path]) -> None:
 
     say(f"{result.path.name}: {result.headline}", f"bold {_COLOURS[result.verdict]}")
     for method in result.methods[:_MOST_SHOWN]:
-        say(method.summary)
+        place = method.columns.get("fitted") or method.columns.get("level")
+        say(f"{place}: {method.summary}" if place and len(result.methods) > 1 else method.summary)
         for other in method.alternatives:
             say(f"  or {other.summary}")
     sections = {"Faults": result.findings, "Not verified": result.unverified, "Remarks": result.remarks}

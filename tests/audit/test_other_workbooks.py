@@ -6,7 +6,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from support.programs import libreoffice, program
+from support.programs import formualizer, libreoffice, program
 from support.reference import example
 
 import etsbook
@@ -121,3 +121,66 @@ def test_damage_at_random_never_stops_an_audit(tmp_path, monkeypatch):
         assert audit.headline in audit.page()
         verdicts.add(audit.verdict)
     assert verdicts >= {"faulty", "unverified"}
+
+
+def column(letter, rows, formula):
+    return {f"{letter}{row}": formula.format(r=row, p=row - 1) for row in rows}
+
+
+ERRORS = column("D", range(5, 18), "=ABS(B{r}-C{r})") | {"C20": "MAD", "D20": "=AVERAGE(D5:D17)"}
+MSE = {"C21": "MSE", "D21": "=SUMSQ(D5:D17)/13"}
+SECOND = {"E1": "alpha", "F1": 0.6, "F3": "Forecast", "F4": "=B4", "F20": "MAD", "G20": "=AVERAGE(G5:G17)"}
+SECOND |= ERRORS | column("F", range(5, 19), "=$F$1*B{p}+(1-$F$1)*F{p}") | column("G", range(5, 18), "=ABS(B{r}-F{r})")
+ROUNDED = column("C", range(5, 19), "=ROUND($B$1*B{p}+(1-$B$1)*C{p},1)")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (SECOND | MSE | {"C22": "1.25 x MAD", "D22": "=1.25*D20"}, []),
+        (SECOND | column("F", range(5, 19), "=$B$1*B{p}+(1-$B$1)*F{p}"), [("stated_constant", "Sheet!F5")]),
+        (SECOND | column("G", range(5, 18), "=ABS(B{r}-C{r})"), [("wrong_column", "Sheet!G20")]),
+        (SECOND | {"D17": 3}, [("overwritten", "Sheet!D17")]),
+        (ERRORS | MSE | {"D20": "=AVERAGE(D5:D14)"}, [("short_range", "Sheet!D20")]),
+        (ERRORS | MSE | {"D20": "=AVERAGE(D5:D14)", "C20": "Training MAD"}, []),
+        (column("C", range(5, 19), "=$B$1*B{p}+0.8*C{p}"), [("weights_sum", "Sheet!C5")]),
+        (ROUNDED, [("rounding", "Sheet!C5")]),
+        (ROUNDED | {"E1": "Round each forecast to 1 decimal."}, []),
+    ],
+)
+def test_slips_in_copying_and_scoring_are_told_from_choices(tmp_path, cells, expected):
+    audit = etsbook.audit_file(*formualizer([single(tmp_path / "book.xlsx", **cells)], tmp_path / "saved"))
+    assert (faults(audit), audit.verdict) == (expected, "faulty" if expected else "sound")
+
+
+HOLT = {"C3": "Level", "D3": "Trend", "D4": 5} | column("C", range(5, 18), "=0.3*B{r}+0.7*(C{p}+D{p})")
+HOLT |= {"C18": None} | column("D", range(5, 18), "=0.2*(C{r}-C{p})+0.8*D{p}")
+
+
+@pytest.mark.parametrize(
+    ("cells", "verdict"),
+    [
+        ({"G1": "Forecast for 2015", "H1": "=C17+2*D17"}, "sound"),
+        ({"G1": "Forecast for 2014", "H1": "=C16+D16"}, "unverified"),
+        ({"E3": "Mine"} | column("E", range(5, 19), "=C{p}+D{p}"), "sound"),
+        ({"E3": "Mine"} | column("E", range(5, 19), "=C{p}-D{p}/3"), "unverified"),
+    ],
+)
+def test_a_forecast_that_was_not_checked_is_never_sound(tmp_path, cells, verdict):
+    (path,) = formualizer([single(tmp_path / "holt.xlsx", **HOLT | cells)], tmp_path / "saved")
+    assert etsbook.audit_file(path).verdict == verdict
+
+
+def test_an_exercises_key_is_checked_against_its_record(tmp_path):
+    etsbook.exercise(None, tmp_path / "set", seed=5, pattern="trend", model="damped", periods=14)
+    (path,) = tmp_path.rglob("key/*.xlsx")
+    assert etsbook.audit_file(path).verdict == "sound"
+    book = openpyxl.load_workbook(path)
+    answer = next(cell for row in book.active.iter_rows() for cell in row if cell.data_type == "f")
+    answer.value += "+1"
+    book.save(tmp_path / "altered.xlsx")
+    assert faults(etsbook.audit_file(tmp_path / "altered.xlsx")) == [("wrong_value", f"Exercise!{answer.coordinate}")]
+    del book["About"]  # Read as anyone's, a trial on it divides by a constant of 0.
+    answer.value = answer.value.removesuffix("+1")
+    book.save(tmp_path / "bare.xlsx")
+    assert not etsbook.audit_file(*formualizer([tmp_path / "bare.xlsx"], tmp_path / "saved")).findings

@@ -5,7 +5,14 @@ from itertools import islice
 
 from etsbook.audit.foreign.beginnings import Beginnings, index_tables
 from etsbook.audit.foreign.labels import Labels
-from etsbook.audit.foreign.leftovers import checked, error_values, typed_over, unexplained
+from etsbook.audit.foreign.leftovers import (
+    checked,
+    error_values,
+    stray_forecasts,
+    typed_over,
+    uneven_weights,
+    unexplained,
+)
 from etsbook.audit.foreign.measures import Measures
 from etsbook.audit.foreign.mending import Mending
 from etsbook.audit.foreign.patterns import Flaw, flaws
@@ -21,6 +28,7 @@ from etsbook.audit.result import Audit, Finding, Grade, Step
 from etsbook.audit.sheets.book import Address, Book
 from etsbook.audit.sheets.lines import Line
 from etsbook.audit.sheets.survey import Reading, Survey
+from etsbook.audit.words import ASKS_ROUNDING
 
 _MOST_LISTED = 12
 
@@ -40,6 +48,7 @@ class Inspection:
         self.outlooks: list[Outlook] = []
         self.baselines: list[Baseline] = []
         self._explained: set[Line] = set()
+        self._uneven: list[Finding] = []
         self._add(self._recovery.shown_in_full())
 
     def look_further(self) -> None:
@@ -55,6 +64,10 @@ class Inspection:
             )
             if marked and (baseline := baseline_in(survey, line, self._recovery.role, self._explained)):
                 self.baselines.append(baseline)
+                self._explained.add(line)
+            # Left to the search, such weights would pass for a steady rate of growth.
+            elif (marked or line.role == "level") and (uneven := uneven_weights(survey, line)):
+                self._uneven.append(uneven)
                 self._explained.add(line)
         for working in self._recovery.shown_in_part(self._explained):
             self._add([working])
@@ -83,7 +96,7 @@ class Inspection:
 
     @property
     def recognised(self) -> bool:
-        return bool(self.outlooks or self.baselines)
+        return bool(self.outlooks or self.baselines or self._uneven)
 
     def _served(self, cell: Address) -> Outlook | None:
         """The method that a cell is part of, or feeds."""
@@ -126,6 +139,8 @@ class Inspection:
     def _flaw_finding(self, flaw: Flaw) -> Finding:
         outlook, step = self._served(flaw.cell), None
         grade: Grade = "fault" if self._matters(flaw.cell) else "remark"
+        if flaw.kind == "rounding" and self._survey.matching(flaw.cell[0], ASKS_ROUNDING):
+            grade, flaw = "remark", replace(flaw, cause="The sheet asks for that.")
         if outlook:
             line, position = self._survey.at[flaw.cell]
             for role, track in (*outlook.working.tracks.items(), *(("fitted", one) for one in outlook.fitted)):
@@ -140,9 +155,11 @@ class Inspection:
 
     def report(self, audit: Audit) -> None:
         survey, request = self._survey, self._request
-        self.outlooks.sort(key=lambda one: -len(one.working.form.states))
+        flawed = [self._served(flaw.cell) for flaw in self.mending.flaws]
+        # Of equals, one with a fault is the one worth correcting.
+        self.outlooks.sort(key=lambda one: (-len(one.working.form.states), not (one in flawed or one.working.slips)))
         audit.methods = [*map(wording.explanation, self.outlooks), *map(wording.baseline_explanation, self.baselines)]
-        notes = [self._flaw_finding(flaw) for flaw in self.mending.flaws]
+        notes = [*map(self._flaw_finding, self.mending.flaws), *self._uneven]
         labels = Labels(survey, self.outlooks, request.constants)
         beginnings = [Beginnings(survey, outlook) for outlook in self.outlooks]
         for outlook, beginning in zip(self.outlooks, beginnings, strict=True):
@@ -160,7 +177,10 @@ class Inspection:
         actuals = {actual.line for _, actual in forecasts.values()} | {
             one.working.tracks["actual"].line for one in self.outlooks
         }
-        doubts = unexplained(survey, self._explained, actuals, self._measures.lines_compared(), self._recovery.role)
+        built = {line for one in self.outlooks for line in survey.long if line.role is None and one.joins_states(line)}
+        scored = self._measures.lines_compared() | built
+        doubts = unexplained(survey, self._explained, actuals, scored, self._recovery.role)
+        notes += (doubt for one in self.outlooks for doubt in stray_forecasts(survey, one, self._explained))
         notes += islice(doubts, _MOST_LISTED)
         told: dict[object, Finding] = {}
         for note in notes:  # Without a mended book, the numbers show again what the pattern has shown.

@@ -1,5 +1,6 @@
 """The constants that a file or its user states, against those that the numbers follow."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -139,6 +140,7 @@ class Labels:
             one for one in given if not any(_borne_out(other.working, one) == one.name for other in self._outlooks)
         )
         yield from (one for one in own if not _borne_out(working, one))
+        yield from (one for one in around if self._is_bypassed(outlook, one))
         backed = {_borne_out(working, one) for one in own + around}
         for statement in (one for one in around if not any(_borne_out(other, one) for other in sharing)):
             meanings = [name for name in _MAY_MEAN[statement.name] if name in working.form.constants]
@@ -146,6 +148,27 @@ class Labels:
             caption = only and len(sharing) == 1 and 0 < len(statement.text) < _CAPTION
             if meanings and (caption or not backed.issuperset(meanings[:1])):
                 yield statement
+
+    def _is_bypassed(self, outlook: Outlook, statement: Statement) -> bool:
+        """A method has a constant of its own that nothing reads, and reads another method's instead."""
+        cell = statement.cell
+        if cell is None or statement.text or _borne_out(outlook.working, statement):
+            return False
+
+        def distance(place: Address, one: Outlook) -> float:
+            lines = (line for line in one.lines if line.sheet == place[0])
+            return min((abs(line.lane - (place[1] if line.across else place[2])) for line in lines), default=math.inf)
+
+        others = [one for one in self._outlooks if one is not outlook]
+        borrowed = any(
+            distance(read.cell, other) < distance(read.cell, outlook)
+            and distance(cell, outlook) < min(distance(read.cell, outlook), distance(cell, other))
+            for read in self._own[outlook]
+            if read.cell and read.name == statement.name
+            for other in others
+            if read in self._own[other]
+        )
+        return borrowed and not any(ref.holds(cell) for one in self._survey.formulas.values() for ref in one.refs)
 
     def _first_cell(self, outlook: Outlook, name: str) -> str:
         return where(self._first(outlook, name)[1])
@@ -160,6 +183,10 @@ class Labels:
         stated = 1 - statement.value if (statement.name, name) == ("damping", "alpha") else statement.value
         used, alpha, room = working.constants[name], working.constants["alpha"], _tolerance(working, statement)
         kind, cause = "stated_constant", "The label was changed and the formula not, or the other way round."
+        if statement.cell is None:
+            cause = "The file was worked with another constant than it is said to use."
+        elif self._is_bypassed(outlook, statement):
+            cause = "The formula was copied from another method, and still reads that method's constant."
         if abs(used - (1 - stated)) <= room:
             kind, cause = "swapped_weights", MISTAKES["swapped_weights"].feedback + (" " + _TOOLPAK) * (name == "alpha")
         elif name == "beta" and abs(used - alpha * stated) <= room / 4:

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from etsbook.algebra.values import Values
@@ -13,6 +13,7 @@ from etsbook.audit.result import Finding, Grade, Step, figure
 from etsbook.audit.sheets.book import Address, Book, where
 from etsbook.audit.sheets.lines import ROUNDING, Line, Track, beside
 from etsbook.audit.sheets.survey import Survey
+from etsbook.audit.words import PART_OF_HISTORY
 from etsbook.methods.assembly import calculation_for
 from etsbook.methods.method import Method
 from etsbook.methods.mistakes import MISTAKES, variations
@@ -30,6 +31,10 @@ class _Compared:
     forecast: Line
     pairs: list[Pair]  # the actual first
 
+    @property
+    def lane(self) -> int:
+        return self.score.cell[1] if self.forecast.across else self.score.cell[2]
+
 
 class Measures:
     def __init__(self, survey: Survey, mending: Mending) -> None:
@@ -45,7 +50,9 @@ class Measures:
 
     def findings(self, forecasts: dict[Line, tuple[Track, Track]]) -> Iterator[Finding]:
         """`forecasts` gives each known line of forecasts its own track and that of its actuals."""
-        compared = [one for score in self.scores if (one := self._oriented(score, forecasts))]
+        measures = {score.cell: score.measure for score in self.scores}
+        scores = (score for score in self.scores if not self._is_derived(score, measures))
+        compared = [one for score in scores if (one := self._oriented(score, forecasts))]
         found = [(one, finding) for one in compared for finding in self._judged(one, forecasts)]
         faulty = {one.score.cell for one, finding in found if finding.grade == "fault"}
         said = set()
@@ -54,7 +61,65 @@ class Measures:
             if not inherited and (finding.kind, finding.cell) not in said:
                 said.add((finding.kind, finding.cell))
                 yield finding
-        yield from self._unlike_periods([one for one in compared if one.score.cell not in faulty])
+        whole = [one for one in compared if one.score.cell not in faulty and not self._typed(one.score)]
+        cut = list(self._cut_short(whole))
+        yield from cut
+        yield from self._of_a_neighbour(whole, set(forecasts) - {one.forecast for one in compared})
+        told = {finding.cell for finding in cut if finding.grade == "fault"}
+        yield from self._unlike_periods([one for one in whole if where(one.score.cell) not in told])
+
+    def _is_derived(self, score: Score, measures: dict[Address, str]) -> bool:
+        """Such as "1.25 × MAD": it is worked from the measure, and its label says more than the measure's name."""
+        survey, formula = self._survey, self._survey.formulas[score.cell]
+        reads_it = any(ref.size == 1 and measures.get(ref.first) == score.measure for ref in formula.refs)
+        return reads_it and not formula.copied and not survey.label(score.cell).strip(" :=").isalpha()
+
+    def _typed(self, score: Score) -> list[Address]:
+        return [cell for cell in score.typed if self._survey.book.number(cell)]
+
+    def _cut_short(self, compared: list[_Compared]) -> Iterator[Finding]:
+        """A range that stops before the last errors. That may be a holdout, unless a measure beside it runs on."""
+        survey, number = self._survey, self._survey.book.number
+        for one in compared:
+            last, later = one.pairs[-1], list[Pair]()
+            lines = [survey.at.get(cell, (None,))[0] for cell in last]
+            while lines[0] and lines[1]:
+                last = beside(last[0], lines[0].across, 1), beside(last[1], lines[1].across, 1)
+                if not all(map(number, last)) or [survey.at.get(cell, (None,))[0] for cell in last] != lines:
+                    break
+                later.append(last)
+            siblings = [other for other in compared if other.forecast is one.forecast]
+            reaching = [other for other in siblings if later and later[-1] in other.pairs]
+            if not later or any(other.score.measure == one.score.measure for other in reaching):
+                continue
+            title = _TITLES[one.score.measure]
+            message = f"This {title} leaves out the last {len(later)} of {len(one.pairs) + len(later)} periods."
+            alike = [other for other in siblings if other.pairs[0] == one.pairs[0]]
+            meant = PART_OF_HISTORY.search(survey.label(one.score.cell))
+            if not meant and 2 * sum(other in reaching for other in alike) >= len(alike):
+                cause = "Its range stops short of those of the other measures of this forecast."
+                values = self._values(one.score, one.pairs + later)
+                yield self._finding("fault", "short_range", one, message, cause, values)
+            elif one is alike[0]:
+                yield self._finding("remark", "short_range", one, message, "That is right only if they are held out.")
+
+    def _of_a_neighbour(self, compared: list[_Compared], unscored: set[Line]) -> Iterator[Finding]:
+        """Of two methods side by side, the first is scored twice and the second never."""
+        unscored = set(unscored)
+        for pair in combinations(compared, 2) if unscored else ():
+            first, second = sorted(pair, key=lambda one: one.lane)
+            cells = first.score.cell, second.score.cell
+            if (first.score.measure, first.pairs, cells[0][0]) != (second.score.measure, second.pairs, cells[1][0]):
+                continue
+            for line in sorted(unscored, key=lambda line: line.lane):
+                between = first.forecast.lane <= first.lane < line.lane <= second.lane
+                level_with = cells[0][1 + line.across] == cells[1][1 + line.across]
+                if between and level_with and line.sheet == first.forecast.sheet == cells[0][0]:
+                    unscored.remove(line)
+                    title = _TITLES[second.score.measure]
+                    message = f"This {title} stands by {line.place}, but scores {first.forecast.place} a second time."
+                    cause = "Its errors were copied from the other method, and still read that method's forecasts."
+                    yield self._finding("fault", "wrong_column", second, message, cause)
 
     def _oriented(self, score: Score, forecasts: dict[Line, tuple[Track, Track]]) -> _Compared | None:
         survey = self._survey
@@ -108,7 +173,12 @@ class Measures:
         whole = [pair for pair in one.pairs if None not in map(number, pair)]
         if len(whole) < 2:
             return
-        if any(map(number, score.typed)):
+        if typed := self._typed(score):
+            line, position = self._survey.at[typed[0]]
+            if typed[0] not in self._survey.formulas and sum(map(bool, line.formulas[: position - line.start])) > 3:
+                message, cause = "A typed value ends a run of formulas.", f"The {title} takes it as an error."
+                yield Finding("fault", "overwritten", where(typed[0]), message, cause, number(typed[0]), effect=0.0)
+                return
             yield self._finding("unverified", "unknown_measure", one, f"Some errors in this {title} are typed.")
             return
         self.checked += 1
@@ -144,9 +214,9 @@ class Measures:
         title, right, found = _TITLES[name], values.number(name), self._survey.book.number(one.score.cell)
 
         def fault(kind: str, cause: str) -> Finding:
-            return self._finding(
-                "fault", kind, one, f"This {title} is {figure(found)}, which its errors do not give.", cause, values
-            )
+            finding = self._finding("fault", kind, one, "", cause, values)
+            message = f"This {title} is {figure(found)}, but its errors give {figure(finding.expected)}."
+            return replace(finding, message=message)
 
         root = 2 if name == "rmse" else 1
         totals = [values.step(expr) for _, expr in variations(_METHOD, name)]
@@ -181,7 +251,7 @@ class Measures:
             return fault("other_measure", f"It is the {other}.")
         grade: Grade = "unverified" if score.labelled else "remark"
         self.checked -= 1
-        return self._finding(grade, "unknown_measure", one, f"This could not be worked again as a {title}.")
+        return self._finding(grade, "unknown_measure", one, f"This could not be worked again as the {title}.")
 
     def _starts_exact(self, one: _Compared) -> bool:
         """Whether the period before the first error was given its own actual as its forecast."""

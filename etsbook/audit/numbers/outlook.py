@@ -60,9 +60,18 @@ class Outlook:
             self.working.last
         )
 
+    def joins_states(self, line: Line) -> bool:
+        """Whether its formula reads each of several states and nothing else, as a forecast's does."""
+        tracks = self.working.tracks
+        states = {tracks[role].line for role in self.working.form.states if role in tracks}
+        sized = 0.05 * tracks["actual"].line.size < line.size
+        return len(states) > 1 and sized and {one.line for one in self._survey.direct(line)} == states
+
     def _is_forecast(self, line: Line) -> bool:
-        """By its heading, or because an error is worked from it."""
+        """By its heading, because an error is worked from it, or because it carries the states past the data."""
         survey, actual = self._survey, self.working.tracks["actual"].line
+        if line.role is None and self.joins_states(line) and line.filled.stop > actual.filled.stop + 1:
+            return True
         errors = (one.line for one in survey.readers(line) if one.line.formula and "§-§" in one.line.formula.skeleton)
         return self._role(line) == "fitted" or any(
             {one.line for one in survey.direct(error)} == {line, actual} for error in errors
@@ -85,17 +94,22 @@ class Outlook:
                 or len(line.cells) < 4
                 or self._role(line) == "fitted"
             )
-            if line not in own and linked and 0.05 < line.size / size < 20 and self._role(line) != "actual":
+            # A recursion of its own is another method, even if it gives the same numbers.
+            apart = anchor.line.formula and survey.rests_on(line, line) and not survey.rests_on(line, anchor.line)
+            if (
+                line not in own
+                and linked
+                and not apart
+                and 0.05 < line.size / size < 20
+                and self._role(line) != "actual"
+            ):
                 yield track
 
     def find(self, taken: set[Line], *, mistakes: bool) -> None:
         """Claim the lines that follow the equations; with `mistakes`, those that follow a mistaken one."""
         for track in self._nearby():
-            if (
-                track.line not in taken
-                and track.line not in self.lines
-                and (not mistakes or self._is_forecast(track.line))
-            ):
+            free = track.line not in taken and track.line not in self.lines
+            if free and (not mistakes or self._is_forecast(track.line)):
                 self._try_fitted(track, mistakes)
         filled_too_far = any(slip.blank_actual and slip.period > self.working.last for slip in self.working.slips)
         for track, follows_on in self._runs(taken):

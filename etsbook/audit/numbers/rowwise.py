@@ -16,7 +16,7 @@ from etsbook.methods.assembly import calculation_for
 from etsbook.methods.mistakes import Mistake, variations
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": np.power,
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": np.divide, "^": np.power,
 }  # fmt: skip
 _MARGIN = 1.3  # the constants are recovered, so they too are a little off
 _MOST_TYPOS = 20

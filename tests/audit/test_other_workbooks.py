@@ -151,6 +151,8 @@ ROUNDED = column("C", range(5, 19), "=ROUND($B$1*B{p}+(1-$B$1)*C{p},1)")
 def test_slips_in_copying_and_scoring_are_told_from_choices(tmp_path, cells, expected):
     audit = etsbook.audit_file(*formualizer([single(tmp_path / "book.xlsx", **cells)], tmp_path / "saved"))
     assert (faults(audit), audit.verdict) == (expected, "faulty" if expected else "sound")
+    if expected == [("stated_constant", "Sheet!F5")]:
+        assert audit.corrected.values.number("alpha") == 0.6
 
 
 HOLT = {"C3": "Level", "D3": "Trend", "D4": 5} | column("C", range(5, 18), "=0.3*B{r}+0.7*(C{p}+D{p})")

@@ -25,7 +25,7 @@ from etsbook.audit.numbers.starts import name_conventions
 from etsbook.audit.numbers.working import Working
 from etsbook.audit.request import Request
 from etsbook.audit.result import Audit, Finding, Grade, Step
-from etsbook.audit.sheets.book import Address, Book
+from etsbook.audit.sheets.book import Address, Book, where
 from etsbook.audit.sheets.lines import Line
 from etsbook.audit.sheets.survey import Reading, Survey
 from etsbook.audit.words import ASKS_ROUNDING
@@ -155,9 +155,7 @@ class Inspection:
 
     def report(self, audit: Audit) -> None:
         survey, request = self._survey, self._request
-        flawed = [self._served(flaw.cell) for flaw in self.mending.flaws]
-        # Of equals, one with a fault is the one worth correcting.
-        self.outlooks.sort(key=lambda one: (-len(one.working.form.states), not (one in flawed or one.working.slips)))
+        self.outlooks.sort(key=lambda one: -len(one.working.form.states))
         audit.methods = [*map(wording.explanation, self.outlooks), *map(wording.baseline_explanation, self.baselines)]
         notes = [*map(self._flaw_finding, self.mending.flaws), *self._uneven]
         labels = Labels(survey, self.outlooks, request.constants)
@@ -188,8 +186,18 @@ class Inspection:
         audit.notes += told.values()
         audit.checked += checked(survey, self.outlooks, self.baselines, labels.compared, self._measures.checked)
         if self.outlooks:
-            main = self.outlooks[0]
-            audit.corrected = corrected_fit(survey, main, labels.meant[main], beginnings[0].start, audit.path.stem)
+            at = self._worth_correcting(audit.findings)
+            main = self.outlooks[at]
+            audit.methods.insert(0, audit.methods.pop(at))
+            audit.corrected = corrected_fit(survey, main, labels.meant[main], beginnings[at].start, audit.path.stem)
+
+    def _worth_correcting(self, faults: list[Finding]) -> int:
+        """The place of the first method that holds a fault, or else of the fullest."""
+        cells = {fault.cell for fault in faults}
+        for at, outlook in enumerate(self.outlooks if cells and len(self.outlooks) > 1 else ()):
+            if any(where(cell) in cells for line in outlook.lines for cell in line.cells):
+                return at
+        return 0
 
 
 def _begun(book: Book, request: Request, reading: Reading) -> Inspection:

@@ -31,6 +31,10 @@ _FUNCTIONS: dict[Function, str] = {
     "t_critical": "TINV",
 }
 
+# LibreOffice 7.4 works 100 or more like formulas as one group on several threads, and gets wrong numbers where
+# such groups feed each other row by row. So a recursion writes G14 and $G14 by turns, in shorter runs.
+_RUN = 96
+
 
 def literal(value: float | str) -> str:
     if isinstance(value, str):
@@ -43,6 +47,7 @@ class _Pattern:
 
     def __init__(self, layout: Layout, sheet: str, table: Table | None) -> None:
         self.layout, self.sheet, self.table = layout, sheet, table
+        self._recurs = table is not None and any(column.seed for column in table.block.quantities)
         self._slots: dict[tuple[int, int, range | None], str] = {}
 
     def fill(self, text: str, rows: range) -> list[str]:
@@ -52,12 +57,13 @@ class _Pattern:
         for step, offset, within in self._slots:
             moved = range(step * rows.start + offset, step * rows.stop + offset, step)
             numbers.append(moved if within is None else [max(within.start, min(row, within.stop - 1)) for row in moved])
-        return list(map(("=" + text).format, *numbers))
+        marks = ("$" * (self._recurs and (row - 1) // _RUN % 2) for row in rows)
+        return list(map(("=" + text).format, marks, *numbers))
 
     def _moving(self, place: Place, step: int, offset: int, *, clamp: bool = False) -> str:
         top = place.origin + 1
         key = step, top + offset, range(top + place.rows.start, top + place.rows.stop) if clamp else None
-        return column_letters(place.column) + self._slots.setdefault(key, f"{{{len(self._slots)}}}")
+        return "{0}" + column_letters(place.column) + self._slots.setdefault(key, f"{{{len(self._slots) + 1}}}")
 
     def _prefix(self, place: Place) -> str:
         return "" if place.sheet == self.sheet else sheet_prefix(place.sheet)

@@ -138,3 +138,13 @@ def test_a_planted_wrong_result_is_recalculated(engine, tmp_path):
 
 def test_the_ooxml_validator_accepts_them(books):
     assert_valid_ooxml(*books[1][::14], *books[1][len(books[0]) - 4 : len(books[0])])
+
+
+def test_long_recursions_in_libreoffice(tmp_path):
+    """It threads runs of 100 like formulas, and gets cycles among them wrong unless a chart happens to go first."""
+    long = replace(AIR, values=AIR.values + AIR.values[::-1])
+    results = [(given(long, "MAdM", horizon=120), 24), (given(long, "AAA"), 0), (etsbook.fit(AIR, "blend"), 0)]
+    paths = [result.to_excel(tmp_path / f"{at}.xlsx", spare_rows=spare) for at, (result, spare) in enumerate(results)]
+    recalculated = ENGINES["libreoffice"]([edit(path, path) for path in paths], tmp_path / "out")
+    for path, (result, spare) in zip(recalculated, results, strict=True):
+        assert_shows(path, Layout(result.values.calculation, len(result.history.values), spare), result.values)

@@ -13,7 +13,7 @@ from etsbook.audit.sheets.formula import named
 from etsbook.errors import DataError
 from etsbook.excel.about import ABOUT
 from etsbook.excel.dates import FIRST_DATE
-from etsbook.excel.description import decode
+from etsbook.excel.description import DAMAGED, decode
 from etsbook.excel.layout import Layout, Place
 from etsbook.history.series import History
 from etsbook.rebuilding import calculation_from
@@ -69,9 +69,7 @@ def reference_for(described: str, file: str) -> Reference:
         layout = Layout(calculation, periods, spare)
         season_length = (description.get("method") or description["members"][0])["season_length"]
     except (KeyError, TypeError):
-        raise DataError(
-            f"{file}: the description on the About sheet is damaged. Copy it from the original file."
-        ) from None
+        raise DataError(f"{file}: {DAMAGED}") from None
     values = _stand_ins(calculation, layout)
     history = History(tuple(values[calculation.needs.column]), description["calendar"])
     book = recorded(Report("", history, season_length, values, sample=description["kind"] == "template"), spare)

@@ -1,6 +1,7 @@
 """Recalculation. Neither engine runs a macro or follows a link."""
 
 import math
+import os
 import shutil
 import subprocess
 import tempfile
@@ -111,8 +112,10 @@ def through_libreoffice(content: bytes, suffix: str) -> Book | None:
         source.write_bytes(content)
         command = [program, f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless"]
         command += ["--convert-to", "xlsx", "--outdir", str(folder / "saved"), str(source)]
+        # On several threads it gets long recursions wrong, which would pass for stale results.
+        one_thread = os.environ | {"SC_NO_THREADED_CALCULATION": "1"}
         try:
-            subprocess.run(command, capture_output=True, timeout=_SECONDS, check=True)
+            subprocess.run(command, capture_output=True, timeout=_SECONDS, check=True, env=one_thread)
             return read_xlsx((folder / "saved" / "copy.xlsx").read_bytes())
         except (subprocess.SubprocessError, OSError):
             return None

@@ -41,6 +41,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "subscript": {"font_script": 2},
 }
 _PAGE_PIXELS = 960  # across A4 or Letter, landscape, inside the margins
+_PAGE_HEIGHT = 640
 _SMALLEST_PRINT = 0.62
 
 
@@ -121,14 +122,15 @@ def marked_width(marked: str) -> float:
     return len(plain(marked)) - 2 * marked.count("_{")
 
 
-def break_pages(sheet: Worksheet, groups: Sequence[tuple[int, int]]) -> None:
-    """Print groups of columns, given as (first column, pixels), whole and as large as they fit."""
+def break_pages(sheet: Worksheet, groups: Sequence[tuple[int, int]], height: int) -> None:
+    """Print groups of columns, given as (first column, pixels), whole, and the top `height` pixels on one page."""
     pages, breaks = [0], []
     for column, width in groups:
         if pages[-1] and pages[-1] + width > _PAGE_PIXELS / _SMALLEST_PRINT:
             pages.append(0)
             breaks.append(column)
         pages[-1] += width
-    if breaks:
-        sheet.set_print_scale(max(10, min(100, 100 * _PAGE_PIXELS // max(pages))))
+    across, down = 100 * _PAGE_PIXELS // max(pages), 100 * _PAGE_HEIGHT // height
+    if breaks or down < min(100, across):
+        sheet.set_print_scale(max(10, min(100, across, down)))
         sheet.set_v_pagebreaks(breaks)

@@ -94,7 +94,10 @@ class StageWriter:
         sheet.repeat_rows(BLOCK_TITLE_ROW, SYMBOL_ROW)
         lefts = sorted({0, plan.list_column, *(table.numbers.column for table in plan.tables)})
         groups = [(left, self._pixels(left, stop)) for left, stop in zip(lefts, [*lefts[1:], plan.width], strict=True)]
-        break_pages(sheet, groups + [(plan.width, CHART_WIDTH + 70)] * bool(stage.charts and corner.column))
+        heights = [chart_size(chart)[1] + 20 for chart in stage.charts]
+        below_charts = 60 + 20 * corner.row + (max(heights, default=0) if corner.across else sum(heights))
+        groups += [(plan.width, CHART_WIDTH + 70)] * bool(stage.charts and corner.column)
+        break_pages(sheet, groups, below_charts if stage.charts else 1)
         return sheet, corner
 
     def _pixels(self, first: int, stop: int) -> int:

@@ -156,8 +156,11 @@ def recalculation(folder):
 
     print("\n| Season | 1,500 periods | 15,000 periods | Time (goal 12) | Memory (goal 12) |\n" + "|---" * 5 + "|")
     for season in SEASONS:
-        fits = (etsbook.fit(sales(periods, season), season_length=season) for periods in (1_500, 15_000))
-        paths = [fit.to_excel(folder / "recalculated.xlsx") for fit in fits]
+        # Made by other processes, since a child's peak memory starts from its parent's.
+        places = {periods: prepare(folder / f"{periods}-{season}", periods, season) for periods in (1_500, 15_000)}
+        for periods, place in places.items():
+            run_job("forecast", place, periods, season)
+        paths = [place / "sales-forecast.xlsx" for place in places.values()]
         command = libreoffice_command(folder / "profile", folder / "out", "csv")
         _, small, large = (cost_of(*command, path) for path in (paths[0], *paths))
         ratios = f"{large.seconds / small.seconds:.1f} | {large.megabytes / small.megabytes:.1f}"

@@ -72,7 +72,7 @@ def test_formulas_keep_to_excels_limits(tmp_path):
 
 def test_pandas_sees_the_numbers_without_recalculation(tmp_path):
     fit = given(AIR, "MAM")
-    table = pd.read_excel(fit.to_excel(tmp_path / "air.xlsx"), "Table", header=5)
+    table = pd.read_excel(fit.to_excel(tmp_path / "air.xlsx"), "Table", header=5, engine="openpyxl")
     assert list(pd.to_numeric(table["Level"], errors="coerce").dropna()) == close(fit.values["level"])
 
 

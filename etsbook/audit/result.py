@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from etsbook.audit.sheets.book import Address, Book, Value, where
 from etsbook.audit.sheets.engines import less
 from etsbook.files import free_paths, write_whole
+from etsbook.history.words import counted
 from etsbook.methods.conventions import CONVENTIONS
 
 if TYPE_CHECKING:
@@ -161,7 +162,7 @@ class Audit:
             return "Unverified. No forecast was found that could be checked."
         return {
             "sound": "Sound. No fault in what was checked.",
-            "faulty": f"Faulty. {faults} fault{'s' * (faults > 1)} found.",
+            "faulty": f"Faulty. {counted(faults, 'fault')} found.",
             "unverified": "Unverified. No fault was found, but not everything could be checked.",
         }[self.verdict]
 

@@ -42,6 +42,16 @@ def predict(
     return carried, expected, put_in(season_form, expected, index)
 
 
+def revised_trend(form: int, new_level: Value, level: Value, carried: Value, beta: Value) -> Value:
+    return smooth(beta, take_out(form, new_level, level), carried)
+
+
+def revised_index(
+    form: int, from_new_level: bool, actual: Value, new_level: Value, expected: Value, index: Value, gamma: Value
+) -> Value:
+    return smooth(gamma, take_out(form, actual, new_level if from_new_level else expected), index)
+
+
 def step(
     trend_form: int,
     damped: bool,
@@ -61,11 +71,25 @@ def step(
     new_level = smooth(alpha, take_out(season_form, actual, index), expected)
     new_trend, new_index = trend, index
     if trend_form != NONE:
-        new_trend = smooth(beta, take_out(trend_form, new_level, level), carried)
+        new_trend = revised_trend(trend_form, new_level, level, carried, beta)
     if season_form != NONE:
-        base = new_level if from_new_level else expected
-        new_index = smooth(gamma, take_out(season_form, actual, base), index)
+        new_index = revised_index(season_form, from_new_level, actual, new_level, expected, index, gamma)
     return fitted, new_level, new_trend, new_index
+
+
+def state_space_beta(alpha: Value, beta: Value) -> Value:
+    """The share of an error that reaches the trend, which R's ets() prints as beta."""
+    return alpha * beta
+
+
+def state_space_gamma(alpha: Value, gamma: Value) -> Value:
+    """For an index updated from the new level, which passes on only the part of an error that the level left."""
+    return (1 - alpha) * gamma
+
+
+def new_level_gamma(alpha: Value, gamma: Value) -> Value:
+    """The reverse of `state_space_gamma`."""
+    return gamma / (1 - alpha)
 
 
 def projected(trend_form: int, level: Value, trend: Value, steps: Value) -> Value:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from etsbook.algebra.calculation import Span, Stage, Unless
 from etsbook.algebra.expression import Expr, Name, Number, call
-from etsbook.methods.equations import MULTIPLICATIVE, Value, innovation
+from etsbook.methods.equations import MULTIPLICATIVE, Value, innovation, state_space_beta
 from etsbook.methods.forecaster import FITTED
 from etsbook.methods.measures import exact_fit
 from etsbook.methods.method import Method
@@ -112,7 +112,7 @@ def likelihood_stage(method: Method) -> Stage:
             unless=too_short if name == "aicc" else exact,
         )
     if method.ets.trend:
-        product = Name("alpha") * Name("beta")
+        product = state_space_beta(Name("alpha"), Name("beta"))
         block.scalar(
             "r_beta",
             "R's beta (alpha × beta)",

@@ -222,7 +222,7 @@ def _damping_left_out(method: Method, name: str, tree: Expr) -> Iterator[Expr]:
 )
 def _r_beta(method: Method, name: str, tree: Expr) -> Iterator[Expr]:
     if name == TREND.name:
-        yield _swapping(tree, {BETA: ALPHA * BETA})
+        yield _swapping(tree, {BETA: equations.state_space_beta(ALPHA, BETA)})
 
 
 @_mistake(
@@ -233,7 +233,8 @@ def _r_beta(method: Method, name: str, tree: Expr) -> Iterator[Expr]:
 )
 def _r_gamma(method: Method, name: str, tree: Expr) -> Iterator[Expr]:
     if name == SEASON.name:
-        yield _swapping(tree, {GAMMA: GAMMA * (1 - ALPHA) if method.preset.update == "new" else GAMMA / (1 - ALPHA)})
+        converted = equations.state_space_gamma if method.preset.update == "new" else equations.new_level_gamma
+        yield _swapping(tree, {GAMMA: converted(ALPHA, GAMMA)})
 
 
 @_mistake(

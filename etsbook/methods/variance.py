@@ -2,7 +2,7 @@
 
 from etsbook.algebra.calculation import Block, Seed, Style
 from etsbook.algebra.expression import ROW, Cell, Edge, Expr, Name, Number, Range, call
-from etsbook.methods.equations import ADDITIVE, MULTIPLICATIVE
+from etsbook.methods.equations import ADDITIVE, MULTIPLICATIVE, state_space_beta, state_space_gamma
 from etsbook.methods.forecaster import FORECAST, Spread
 from etsbook.methods.likelihood import NO_VARIANCE, SIGMA2
 from etsbook.methods.method import Method
@@ -26,11 +26,10 @@ def smoothing_spread(method: Method, scalars: Block, table: Block) -> Spread:
         return Spread(None, about, NO_VARIANCE)
     effect: Expr = _ALPHA
     if model.trend:
-        effect += _ALPHA * _BETA * (Cell("steps") if model.damped else ROW)
+        effect += state_space_beta(_ALPHA, _BETA) * (Cell("steps") if model.damped else ROW)
     seasonal: Cell | None = None
     if "gamma" in method.constants:
-        # Updating from the new level passes on only the part of an error that the level left over.
-        gamma = (1 - _ALPHA) * _GAMMA if method.preset.update == "new" else _GAMMA
+        gamma = state_space_gamma(_ALPHA, _GAMMA) if method.preset.update == "new" else _GAMMA
         returning = call("if", call("mod", ROW, method.cycle).equals(0), gamma, 0)
         about = "An error returns through the index after each whole season."
         seasonal = table.column("season_effect", "Effect through the index", "g", returning, about, style="ratio")

@@ -25,7 +25,19 @@ from etsbook.search.problem import (
     Problem,
 )
 
-for _equation in ("put_in", "take_out", "repeated", "smooth", "predict", "step", "innovation"):
+for _equation in (
+    "put_in",
+    "take_out",
+    "repeated",
+    "smooth",
+    "predict",
+    "revised_trend",
+    "revised_index",
+    "step",
+    "state_space_beta",
+    "state_space_gamma",
+    "innovation",
+):
     inlined(getattr(equations, _equation))
 compiled(beta_limit)
 
@@ -52,9 +64,10 @@ def _prepare(problem: Problem) -> None:
         gamma = _settle(problem, GAMMA, lane, max(lower[GAMMA], 1 - alpha) if problem.shared_gamma else 1.0)
         if problem.admissible and (alpha != known[0] or gamma != known[1] or phi != known[2]):
             known = alpha, gamma, phi
-            limit = beta_limit(alpha, (1 - alpha) * gamma if problem.from_new_level else gamma, phi, problem.cycle)
+            passed_on = equations.state_space_gamma(alpha, gamma) if problem.from_new_level else gamma
+            limit = beta_limit(alpha, passed_on, phi, problem.cycle)
         _settle(problem, BETA, lane, limit / alpha if alpha > limit else 1.0)
-        if lower[BETA] == upper[BETA] and alpha * lower[BETA] > limit:
+        if lower[BETA] == upper[BETA] and equations.state_space_beta(alpha, lower[BETA]) > limit:
             problem.constants[BETA * LANES + lane] = math.nan
     rest = spread(problem.cycle if problem.season_form == MULTIPLICATIVE else 0)
     for season in range(problem.cycle):

@@ -14,6 +14,7 @@ from etsbook.audit.result import Finding, Step
 from etsbook.audit.sheets.book import Address, where
 from etsbook.audit.sheets.lines import beside
 from etsbook.audit.sheets.survey import Survey
+from etsbook.methods.equations import new_level_gamma, state_space_beta, state_space_gamma
 from etsbook.methods.mistakes import MISTAKES
 
 # Books differ: NIST's gamma is for the trend and its beta for the season; Minitab has gamma and delta.
@@ -77,9 +78,9 @@ def _readings(working: Working, name: str) -> list[tuple[str, float]]:
         for meant in (one for one in _MAY_MEAN[name] if one in working.form.constants and one in constants):
             value = constants[meant]
             found.append((meant, 1 - value if (name, meant) == ("damping", "alpha") else value))
-            found += [(meant, constants["alpha"] * value)] * (meant == "beta")  # as R's ets prints it
+            found += [(meant, state_space_beta(constants["alpha"], value))] * (meant == "beta")  # as R's ets prints it
             if meant == "gamma" and constants["alpha"] < 1:  # An error-correction form may weight it by 1 − alpha.
-                found += [(meant, value / (1 - constants["alpha"]))] * (form.update == "previous")
+                found += [(meant, new_level_gamma(constants["alpha"], value))] * (form.update == "previous")
     return found
 
 
@@ -189,9 +190,13 @@ class Labels:
             cause = "The formula was copied from another method, and still reads that method's constant."
         if abs(used - (1 - stated)) <= room:
             kind, cause = "swapped_weights", MISTAKES["swapped_weights"].feedback + (" " + _TOOLPAK) * (name == "alpha")
-        elif name == "beta" and abs(used - alpha * stated) <= room / 4:
+        elif name == "beta" and abs(used - state_space_beta(alpha, stated)) <= room / 4:
             kind, cause = "r_beta", MISTAKES["r_beta"].feedback
-        elif name == "gamma" and min(abs(used - stated * (1 - alpha)), abs(used * (1 - alpha) - stated)) <= room / 4:
+        elif (
+            name == "gamma"
+            and min(abs(used - state_space_gamma(alpha, stated)), abs(state_space_gamma(alpha, used) - stated))
+            <= room / 4
+        ):
             kind, cause = "r_gamma", MISTAKES["r_gamma"].feedback
         elif other := next(
             (one for one, value in working.constants.items() if one != name and abs(value - used) < 1e-6), None

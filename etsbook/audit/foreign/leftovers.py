@@ -14,6 +14,7 @@ from etsbook.audit.sheets.book import Address, is_error, where
 from etsbook.audit.sheets.lines import ROUNDING, Line, Track
 from etsbook.audit.sheets.survey import Survey
 from etsbook.audit.words import role_of
+from etsbook.history.words import counted
 
 _ETS = re.compile(r"FORECAST\.ETS", re.IGNORECASE)
 _FAR = 60  # periods ahead
@@ -155,5 +156,5 @@ def checked(
     if stated:
         sentences.append("The constants that are stated, against those that the numbers follow.")
     if measures:
-        sentences.append(f"{measures} error measure{'s' * (measures > 1)}, worked again from actuals and forecasts.")
+        sentences.append(f"{counted(measures, 'error measure')}, worked again from actuals and forecasts.")
     return sentences

@@ -11,7 +11,7 @@ from etsbook.audit.sheets.lines import Array
 from etsbook.errors import DataError
 from etsbook.methods.assembly import calculation_for, needs_of
 from etsbook.methods.conventions import CONVENTIONS
-from etsbook.methods.equations import ADDITIVE
+from etsbook.methods.equations import ADDITIVE, new_level_gamma, state_space_gamma
 from etsbook.methods.method import Method
 from etsbook.methods.start_rules import RULES
 
@@ -53,10 +53,8 @@ def equivalent_update(form: Form, constants: dict[str, float]) -> tuple[Form, di
     """With an additive season, the two updates give the same numbers from different gammas."""
     if form.season != ADDITIVE or form.update == "never" or constants["alpha"] >= 1:
         return None
-    other, share = (
-        ("previous", 1 - constants["alpha"]) if form.update == "new" else ("new", 1 / (1 - constants["alpha"]))
-    )
-    gamma = constants["gamma"] * share
+    other, converted = ("previous", state_space_gamma) if form.update == "new" else ("new", new_level_gamma)
+    gamma = converted(constants["alpha"], constants["gamma"])
     return (form._replace(update=other), constants | {"gamma": gamma}) if gamma <= 1 + 1e-6 else None
 
 

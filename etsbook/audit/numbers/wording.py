@@ -12,6 +12,7 @@ from etsbook.audit.result import Explanation, Finding, Step, figure
 from etsbook.audit.sheets.book import where
 from etsbook.audit.sheets.lines import Track
 from etsbook.audit.sheets.survey import Survey
+from etsbook.history.words import counted
 from etsbook.methods.assembly import forecaster_for
 
 STATE_OF = {"alpha": "level", "beta": "trend", "gamma": "season", "phi": "trend"}
@@ -90,7 +91,7 @@ def _slip_finding(survey: Survey, outlook: Outlook, track: Track, slip: Slip) ->
     if slip.blank_actual and slip.period > working.last:
         dragged = float((outlook.fitted[0] if outlook.fitted else track).line.numbers[-1])
         right = working.forecast(outlook.shown, slip.count + 1)
-        message = f"The updates run {slip.count} period{'s' * (slip.count > 1)} past the last actual."
+        message = f"The updates run {counted(slip.count, 'period')} past the last actual."
         effect = None if right is None else dragged - right
         return Finding("fault", "past_data", where(cell), message, _PAST_DATA, found, None, effect, slip.count, formula)
     message = f"The {noun} of period {slip.period} is {figure(found)}, but its equation gives {figure(slip.expected)}."
@@ -115,7 +116,7 @@ def _ahead_finding(survey: Survey, outlook: Outlook, run: Ahead) -> Finding:
         kind, cause = run.mistake.key, run.mistake.feedback
     elif not run.found[run.wrong[-1]]:
         kind, cause = "past_data", "The one-step formula was filled down to rows that have no level to read."
-    ahead = f"{at + 1} period{'s' * bool(at)} ahead"
+    ahead = f"{counted(at + 1, 'period')} ahead"
     message = f"The forecast {ahead} is {figure(found)}, but its equation gives {figure(expected)}."
     effect = float(run.found[-1] - run.expected[-1]) if run.wrong[-1] == len(run.found) - 1 else 0.0
     step, formula = Step(outlook.values(len(run.found)), "forecast", at + 1), survey.book.shown_formula(cell)

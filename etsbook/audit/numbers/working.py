@@ -84,10 +84,9 @@ def smoothed(
             level[t] = level[t] + shocks.get(("level", t), 0.0)
             carried, expected, _ = equations.predict(*shape[:3], level[t - 1], trend[t - 1], season[t - cycle], phi)
             if form.trend:
-                trend[t] = equations.smooth(beta, equations.take_out(form.trend, level[t], level[t - 1]), carried)
+                trend[t] = equations.revised_trend(form.trend, level[t], level[t - 1], carried, beta)
             if form.season:
-                base = level[t] if form.update == "new" else expected
-                season[t] = equations.smooth(gamma, equations.take_out(form.season, actual, base), season[t - cycle])
+                season[t] = equations.revised_index(*shape[2:], actual, level[t], expected, season[t - cycle], gamma)
             trend[t], season[t] = trend[t] + shocks.get(("trend", t), 0.0), season[t] + shocks.get(("season", t), 0.0)
     return columns
 
